@@ -1,0 +1,116 @@
+package normalize
+
+import "github.com/ksqldiff/ksqldiff/syntax"
+
+// scope is what a query's expressions can refer to.
+type scope struct {
+	// only is the name or alias of the query's one source, or "" in a join,
+	// where a qualifier cannot be dropped without knowing the columns.
+	only string
+	// qualified says that some qualifier had to stay, so the alias must too.
+	qualified bool
+}
+
+// lambdas is the stack of lambdas around an expression.
+type lambdas struct {
+	lambda *syntax.Node
+	outer  *lambdas
+}
+
+func (l *lambdas) bind(name string) bool {
+	for ; l != nil; l = l.outer {
+		for parameter := l.lambda.First; parameter.Kind == syntax.Name; parameter = parameter.Next {
+			if parameter.Text() == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func query(n *syntax.Node) {
+	selection, from := n.First, n.First.Next
+	var s scope
+	first := from.First
+	if first.Next == nil {
+		if s.only = first.Text(); first.First != nil {
+			s.only = first.First.Text()
+		}
+	}
+	for item := selection.First; item != nil; item = item.Next {
+		s.item(item)
+	}
+	for join := first.Next; join != nil; join = join.Next {
+		dropOwnName(join.First)
+		s.rewrite(join, nil)
+	}
+	for clause := from.Next; clause != nil; clause = clause.Next {
+		if clause.Kind == syntax.Window {
+			clause.SetText("") // nothing can refer to a window's name
+		} else {
+			s.rewrite(clause, nil)
+		}
+	}
+	if s.only != "" && !s.qualified {
+		first.First = nil
+	}
+	dropOwnName(first)
+}
+
+func dropOwnName(relation *syntax.Node) {
+	if alias := relation.First; alias != nil && alias.Text() == relation.Text() {
+		relation.First = nil
+	}
+}
+
+func (s *scope) item(n *syntax.Node) {
+	if n.Kind == syntax.Star {
+		if n.Text() == s.only {
+			n.SetText("")
+		}
+		s.qualified = s.qualified || n.Text() != ""
+		return
+	}
+	s.rewrite(n, nil)
+	// In a join, the default name of a qualified column, and of a column that
+	// every source has, may start with the source's alias.
+	if value := n.First; n.Text() != "" && value.Kind == syntax.Column && value.First == nil && value.Text() == n.Text() &&
+		(s.only != "" || !isPseudocolumn(n.Text())) {
+		n.SetText("")
+	}
+}
+
+func isPseudocolumn(name string) bool {
+	return name == "ROWTIME" || name == "ROWPARTITION" || name == "ROWOFFSET"
+}
+
+// rewrite normalizes the expressions under parent.
+func (s *scope) rewrite(parent *syntax.Node, around *lambdas) {
+	for n := parent.First; n != nil; n = n.Next {
+		switch {
+		case n.First == nil:
+		case n.Kind == syntax.Column:
+			if n.First.Text() == s.only && !around.bind(n.Text()) {
+				n.First = nil
+			} else {
+				s.qualified = true
+			}
+		case n.Kind == syntax.Lambda:
+			s.rewrite(n, &lambdas{n, around})
+		default:
+			if n.Kind == syntax.Call && isConcatOperator(n) {
+				n.Kind, n.Op = syntax.Binary, syntax.Concat
+				n.SetText("")
+			}
+			s.rewrite(n, around)
+		}
+	}
+}
+
+// isConcatOperator recognises a || b as the server holds and prints it.
+func isConcatOperator(call *syntax.Node) bool {
+	left := call.First
+	right := left.Next
+	return call.Text() == "concat" && right != nil && right.Next == nil &&
+		left.Kind != syntax.Unit && right.Kind != syntax.Unit && right.Kind != syntax.Lambda
+}

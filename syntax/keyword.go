@@ -1,0 +1,251 @@
+package syntax
+
+import "encoding/binary"
+
+// Keywords that are also valid names.
+const (
+	kwAdd tokenKind = iota + tokWord + 1
+	kwAlter
+	kwArray
+	kwAssert
+	kwChanges
+	kwColumn
+	kwDay
+	kwEmit
+	kwEscape
+	kwExplain
+	kwFinal
+	kwFunction
+	kwFunctions
+	kwHeader
+	kwHeaders
+	kwHour
+	kwIf
+	kwInterval
+	kwKey
+	kwMap
+	kwMinute
+	kwPartition
+	kwReplace
+	kwSchema
+	kwSecond
+	kwSession
+	kwSet
+	kwShow
+	kwSink
+	kwSource
+	kwStruct
+	kwSubject
+	kwSystem
+	kwTables
+	kwTimeout
+	kwType
+	kwTypes
+)
+
+// Keywords that only some versions reserve; see reservations.
+const (
+	kwAll tokenKind = iota + kwTypes + 1
+	kwConnector
+	kwConnectors
+	kwDecimal
+	kwDefine
+	kwGrace
+	kwMaterialized
+	kwNamespace
+	kwPause
+	kwPeriod
+	kwPlugins
+	kwPrimary
+	kwResume
+	kwRetention
+	kwUndefine
+	kwVariables
+	kwView
+)
+
+// Keywords that every version reserves.
+const (
+	kwAdvance tokenKind = iota + kwView + 1
+	kwAnd
+	kwAs
+	kwAt
+	kwBeginning
+	kwBetween
+	kwBy
+	kwCase
+	kwCast
+	kwCatalog
+	kwCreate
+	kwDays
+	kwDelete
+	kwDescribe
+	kwDistinct
+	kwDrop
+	kwElse
+	kwEnd
+	kwExists
+	kwExport
+	kwExtended
+	kwFalse
+	kwFrom
+	kwFull
+	kwGroup
+	kwHaving
+	kwHopping
+	kwHours
+	kwIn
+	kwInner
+	kwInsert
+	kwInto
+	kwIs
+	kwJoin
+	kwLeft
+	kwLike
+	kwLimit
+	kwList
+	kwLoad
+	kwMillisecond
+	kwMilliseconds
+	kwMinutes
+	kwMonths
+	kwNot
+	kwNull
+	kwOn
+	kwOr
+	kwOuter
+	kwPrint
+	kwProperties
+	kwQueries
+	kwQuery
+	kwRename
+	kwRight
+	kwRun
+	kwSample
+	kwScript
+	kwSeconds
+	kwSelect
+	kwSize
+	kwStream
+	kwStreams
+	kwTable
+	kwTerminate
+	kwThen
+	kwTo
+	kwTopic
+	kwTopics
+	kwTrue
+	kwTumbling
+	kwUnset
+	kwValues
+	kwWhen
+	kwWhere
+	kwWindow
+	kwWith
+	kwWithin
+	kwYears
+)
+
+const (
+	firstSometimesReserved = kwAll
+	firstAlwaysReserved    = kwAdvance
+	lastKeyword            = kwYears
+)
+
+var keywordText = [lastKeyword + 1]string{
+	kwAdd: "ADD", kwAlter: "ALTER", kwArray: "ARRAY", kwAssert: "ASSERT", kwChanges: "CHANGES",
+	kwColumn: "COLUMN", kwDay: "DAY", kwEmit: "EMIT", kwEscape: "ESCAPE", kwExplain: "EXPLAIN",
+	kwFinal: "FINAL", kwFunction: "FUNCTION", kwFunctions: "FUNCTIONS", kwHeader: "HEADER",
+	kwHeaders: "HEADERS", kwHour: "HOUR", kwIf: "IF", kwInterval: "INTERVAL", kwKey: "KEY", kwMap: "MAP",
+	kwMinute: "MINUTE", kwPartition: "PARTITION", kwReplace: "REPLACE", kwSchema: "SCHEMA",
+	kwSecond: "SECOND", kwSession: "SESSION", kwSet: "SET", kwShow: "SHOW", kwSink: "SINK",
+	kwSource: "SOURCE", kwStruct: "STRUCT", kwSubject: "SUBJECT", kwSystem: "SYSTEM", kwTables: "TABLES",
+	kwTimeout: "TIMEOUT", kwType: "TYPE", kwTypes: "TYPES", kwAll: "ALL", kwConnector: "CONNECTOR",
+	kwConnectors: "CONNECTORS", kwDecimal: "DECIMAL", kwDefine: "DEFINE", kwGrace: "GRACE",
+	kwMaterialized: "MATERIALIZED", kwNamespace: "NAMESPACE", kwPause: "PAUSE", kwPeriod: "PERIOD",
+	kwPlugins: "PLUGINS", kwPrimary: "PRIMARY", kwResume: "RESUME", kwRetention: "RETENTION",
+	kwUndefine: "UNDEFINE", kwVariables: "VARIABLES", kwView: "VIEW", kwAdvance: "ADVANCE", kwAnd: "AND",
+	kwAs: "AS", kwAt: "AT", kwBeginning: "BEGINNING", kwBetween: "BETWEEN", kwBy: "BY", kwCase: "CASE",
+	kwCast: "CAST", kwCatalog: "CATALOG", kwCreate: "CREATE", kwDays: "DAYS", kwDelete: "DELETE",
+	kwDescribe: "DESCRIBE", kwDistinct: "DISTINCT", kwDrop: "DROP", kwElse: "ELSE", kwEnd: "END",
+	kwExists: "EXISTS", kwExport: "EXPORT", kwExtended: "EXTENDED", kwFalse: "FALSE", kwFrom: "FROM",
+	kwFull: "FULL", kwGroup: "GROUP", kwHaving: "HAVING", kwHopping: "HOPPING", kwHours: "HOURS",
+	kwIn: "IN", kwInner: "INNER", kwInsert: "INSERT", kwInto: "INTO", kwIs: "IS", kwJoin: "JOIN",
+	kwLeft: "LEFT", kwLike: "LIKE", kwLimit: "LIMIT", kwList: "LIST", kwLoad: "LOAD",
+	kwMillisecond: "MILLISECOND", kwMilliseconds: "MILLISECONDS", kwMinutes: "MINUTES", kwMonths: "MONTHS",
+	kwNot: "NOT", kwNull: "NULL", kwOn: "ON", kwOr: "OR", kwOuter: "OUTER", kwPrint: "PRINT",
+	kwProperties: "PROPERTIES", kwQueries: "QUERIES", kwQuery: "QUERY", kwRename: "RENAME",
+	kwRight: "RIGHT", kwRun: "RUN", kwSample: "SAMPLE", kwScript: "SCRIPT", kwSeconds: "SECONDS",
+	kwSelect: "SELECT", kwSize: "SIZE", kwStream: "STREAM", kwStreams: "STREAMS", kwTable: "TABLE",
+	kwTerminate: "TERMINATE", kwThen: "THEN", kwTo: "TO", kwTopic: "TOPIC", kwTopics: "TOPICS",
+	kwTrue: "TRUE", kwTumbling: "TUMBLING", kwUnset: "UNSET", kwValues: "VALUES", kwWhen: "WHEN",
+	kwWhere: "WHERE", kwWindow: "WINDOW", kwWith: "WITH", kwWithin: "WITHIN", kwYears: "YEARS",
+}
+
+// reservations gives the first version that reserves a keyword and the first
+// that no longer does. A zero since is every version; a zero until is none.
+var reservations = map[tokenKind]struct{ since, until Version }{
+	kwConnector: {}, kwConnectors: {}, kwDecimal: {},
+	kwAll: {since: Version{5, 5}}, kwMaterialized: {since: Version{5, 5}},
+	kwNamespace: {since: Version{5, 5}}, kwView: {since: Version{5, 5}},
+	kwRetention: {since: Version{6, 0}},
+	kwPause:     {since: Version{7, 3}}, kwResume: {since: Version{7, 3}},
+	kwPrimary: {Version{5, 5}, Version{6, 0}},
+	kwGrace:   {Version{6, 0}, Version{7, 1}}, kwPeriod: {Version{6, 0}, Version{7, 1}},
+	kwDefine: {Version{6, 1}, Version{7, 1}}, kwUndefine: {Version{6, 1}, Version{7, 1}},
+	kwVariables: {Version{6, 1}, Version{7, 1}},
+	kwPlugins:   {Version{7, 0}, Version{7, 1}},
+}
+
+// reserves reports whether a server of version v refuses the word as a bare name.
+func (v Version) reserves(word tokenKind) bool {
+	if word < firstSometimesReserved || word >= firstAlwaysReserved {
+		return word >= firstAlwaysReserved
+	}
+	period := reservations[word]
+	return !v.Before(period.since.Major, period.since.Minor) &&
+		(period.until.IsZero() || v.Before(period.until.Major, period.until.Minor))
+}
+
+// A word is looked up by its head: its first eight bytes as one integer.
+type keywordSlot struct {
+	head   uint64
+	length uint8
+	kind   tokenKind
+}
+
+const keywordSlotBits = 10
+
+var keywordSlots = func() (slots [1 << keywordSlotBits]keywordSlot) {
+	for kind := tokWord + 1; kind <= lastKeyword; kind++ {
+		word := keywordText[kind]
+		head := headOf(word)
+		i := keywordHash(head)
+		for slots[i].kind != 0 {
+			i = (i + 1) % uint64(len(slots))
+		}
+		slots[i] = keywordSlot{head, uint8(len(word)), kind}
+	}
+	return slots
+}()
+
+func keywordHash(head uint64) uint64 { return head * 0x9E3779B97F4A7C15 >> (64 - keywordSlotBits) }
+
+func headOf(word string) uint64 {
+	var head [8]byte
+	copy(head[:], word)
+	return binary.LittleEndian.Uint64(head[:])
+}
+
+// lookupWord returns the keyword that an upper-case word spells, or tokWord.
+func lookupWord(head uint64, word string) tokenKind {
+	for i := keywordHash(head); ; i++ {
+		slot := &keywordSlots[i%uint64(len(keywordSlots))]
+		if slot.head == head && int(slot.length) == len(word) && (len(word) <= 8 || keywordText[slot.kind] == word) {
+			return slot.kind
+		}
+		if slot.kind == 0 {
+			return tokWord
+		}
+	}
+}

@@ -1,0 +1,315 @@
+package syntax
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ksqldiff/ksqldiff/internal/arena"
+)
+
+// lexer cuts a text into tokens, one statement at a time. Having a whole
+// statement gives the parser any lookahead and a place to go on after an error.
+type lexer struct {
+	text string
+	// upper is text with ASCII letters in upper case and zeros after it. Bare
+	// names are slices of it, and the zeros let scans run without end checks.
+	upper   []byte
+	offset  int
+	version Version
+
+	// tokens holds the current statement, its semicolon and lookahead tokEnds.
+	tokens    []token
+	comments  []Span // those before the current statement's end
+	oversized bool   // the statement is past MaxStatementSize; tokens is cut short
+	warnings  []warning
+}
+
+type warning struct {
+	offset  int32
+	message string
+}
+
+const (
+	padding   = 16
+	lookahead = 3
+
+	eachByte = 0x0101010101010101
+	highBits = 0x80 * eachByte
+)
+
+// inRange sets the high bit of each byte of ascii that is from low to high.
+func inRange(ascii uint64, low, high uint64) uint64 {
+	return (ascii + (0x80-low)*eachByte) &^ (ascii + (0x7F-high)*eachByte)
+}
+
+// load starts on a text and reports whether it is all ASCII.
+func (l *lexer) load(text string) (ascii bool) {
+	l.text, l.offset = text, 0
+	upper := append(slices.Grow(l.upper[:0], len(text)+padding), text...)
+	upper = append(upper, make([]byte, padding)...)
+	l.upper = upper
+	var seen uint64
+	for ; len(upper) >= padding; upper = upper[8:] {
+		chunk := binary.LittleEndian.Uint64(upper)
+		seen |= chunk
+		lower := inRange(chunk&^highBits, 'a', 'z') &^ chunk & highBits
+		binary.LittleEndian.PutUint64(upper, chunk^lower>>2)
+	}
+	return seen&highBits == 0
+}
+
+// wordLength counts the leading bytes of an upper-case chunk that a bare name
+// may hold: letters, '@' (which comes just before 'A'), digits and '_'.
+func wordLength(chunk uint64) int {
+	ascii := chunk &^ highBits
+	word := inRange(ascii, '@', 'Z') | inRange(ascii, '0', '9') | inRange(ascii, '_', '_')
+	return bits.TrailingZeros64((^word|chunk)&highBits) / 8
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func isWordByte(c byte) bool { return c-'@' <= 'Z'-'@' || isDigit(c) || c == '_' }
+
+// How the first byte of a token is handled; other entries of byteClass are the
+// kind of a token that is always one byte long.
+const (
+	classOther = tokEnd
+	classSpace = tokInvalid
+	classWord  = tokWord
+)
+
+var byteClass = func() (classes [256]tokenKind) {
+	for c := 'A'; c <= 'Z'; c++ {
+		classes[c] = classWord
+	}
+	classes['_'] = classWord
+	classes[' '], classes['\t'], classes['\r'], classes['\n'] = classSpace, classSpace, classSpace, classSpace
+	classes['('], classes[')'], classes['['], classes[']'] = tokLeftParen, tokRightParen, tokLeftBracket, tokRightBracket
+	classes[','], classes['+'], classes['*'], classes['%'] = tokComma, tokPlus, tokStar, tokPercent
+	return classes
+}()
+
+// scanStatement fills tokens up to the next semicolon or the end of the text.
+func (l *lexer) scanStatement() {
+	l.comments, l.oversized = l.comments[:0], false
+	tokens, upper, i := l.tokens[:0], l.upper, l.offset
+	for {
+		class := byteClass[upper[i]]
+		for class == classSpace {
+			i++
+			class = byteClass[upper[i]]
+		}
+		start, irregular := i, false
+		switch class {
+		case classWord:
+			head := binary.LittleEndian.Uint64(upper[i : i+8 : i+8])
+			length := wordLength(head)
+			i += length
+			if length < 8 {
+				head &= 1<<(uint(length)*8&63) - 1
+			}
+			for length == 8 {
+				length = wordLength(binary.LittleEndian.Uint64(upper[i : i+8 : i+8]))
+				i += length
+			}
+			if upper[i] < utf8.RuneSelf {
+				class = lookupWord(head, arena.View(upper[start:i]))
+			} else {
+				class, i, irregular = l.scanWord(start)
+			}
+		case classOther:
+			class, i, irregular = l.scanOther(i)
+			if class == tokComment {
+				continue
+			}
+			if class <= tokSemicolon {
+				l.finishStatement(append(tokens, token{kind: class, start: int32(start), end: int32(i)}), i)
+				return
+			}
+		default:
+			i++
+		}
+		if len(tokens) == cap(tokens) && len(tokens) > 0 && start-int(tokens[0].start) > MaxStatementSize {
+			tokens = tokens[:1] // it will be refused; only its end is still needed
+		}
+		tokens = append(tokens, token{kind: class, irregular: irregular, start: int32(start), end: int32(i)})
+	}
+}
+
+func (l *lexer) finishStatement(tokens []token, end int) {
+	l.offset = end
+	l.oversized = end-int(tokens[0].start) > MaxStatementSize
+	for range lookahead {
+		tokens = append(tokens, token{start: int32(end), end: int32(end)})
+	}
+	l.tokens = tokens
+}
+
+// tokComment is what scanOther returns for a comment; no token has this kind.
+const tokComment = lastKeyword + 1
+
+// scanOther scans every token but a plain word or a one-byte symbol.
+func (l *lexer) scanOther(i int) (kind tokenKind, end int, irregular bool) {
+	c, next := l.upper[i], l.upper[i+1]
+	switch c {
+	case ';':
+		return tokSemicolon, i + 1, false
+	case '\'':
+		return l.scanQuoted(i, tokString)
+	case '`', '"':
+		return l.scanQuoted(i, tokQuoted)
+	case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+		return l.scanNumber(i)
+	case '.':
+		if isDigit(next) {
+			return l.scanNumber(i)
+		}
+		return tokDot, i + 1, false
+	case '=':
+		if next == '>' {
+			return tokLambdaArrow, i + 2, false
+		}
+		return tokEquals, i + 1, false
+	case '<':
+		switch next {
+		case '>':
+			return tokNotEquals, i + 2, false
+		case '=':
+			return tokLessOrEqual, i + 2, false
+		}
+		return tokLess, i + 1, false
+	case '>':
+		if next == '=' {
+			return tokGreaterOrEqual, i + 2, false
+		}
+		return tokGreater, i + 1, false
+	case '-':
+		switch next {
+		case '>':
+			return tokArrow, i + 2, false
+		case '-':
+			return tokComment, l.scanLineComment(i), false
+		}
+		return tokMinus, i + 1, false
+	case '/':
+		if next != '*' {
+			return tokSlash, i + 1, false
+		}
+		length := strings.Index(l.text[i+2:], "*/")
+		if length < 0 {
+			return tokInvalid, len(l.text), false
+		}
+		l.comments = append(l.comments, Span{int32(i), int32(i + length + 4)})
+		return tokComment, i + length + 4, false
+	}
+	return l.scanRare(i)
+}
+
+func (l *lexer) scanRare(i int) (kind tokenKind, end int, irregular bool) {
+	if i == len(l.text) {
+		return tokEnd, i, false
+	}
+	switch string(l.upper[i : i+2]) {
+	case "!=":
+		return tokNotEquals, i + 2, false
+	case "||":
+		return tokConcat, i + 2, false
+	case ":=":
+		return tokAssign, i + 2, false
+	case "${":
+		if end := l.wordEnd(i + 2); end > i+2 && l.upper[end] == '}' {
+			return tokVariable, end + 1, false
+		}
+	case "ſ", "ı":
+		return l.scanWord(i)
+	}
+	_, size := utf8.DecodeRuneInString(l.text[i:])
+	return tokInvalid, i + size, false
+}
+
+// wordEnd returns the end of the bare name at i. The server upper-cases each
+// code point before it looks at it, which lets ſ and ı pass as S and I.
+func (l *lexer) wordEnd(i int) int {
+	for {
+		if isWordByte(l.upper[i]) {
+			i++
+		} else if pair := l.upper[i : i+2]; string(pair) == "ſ" || string(pair) == "ı" {
+			i += 2
+		} else {
+			return i
+		}
+	}
+}
+
+func (l *lexer) scanWord(start int) (kind tokenKind, end int, irregular bool) {
+	end = l.wordEnd(start)
+	word := strings.ToUpper(arena.View(l.upper[start:end]))
+	return lookupWord(headOf(word), word), end, true
+}
+
+func (l *lexer) scanQuoted(start int, kind tokenKind) (_ tokenKind, end int, doubled bool) {
+	quote := l.upper[start]
+	for i := start + 1; ; i++ {
+		length := strings.IndexByte(l.text[i:], quote)
+		if length < 0 {
+			return tokInvalid, len(l.text), false
+		}
+		if i += length + 1; l.upper[i] != quote {
+			return kind, i, doubled
+		}
+		doubled = true
+	}
+}
+
+// scanNumber takes the longer of a number and a name that starts with a digit.
+func (l *lexer) scanNumber(start int) (kind tokenKind, end int, irregular bool) {
+	kind, end = tokInteger, l.digitsEnd(start)
+	if l.upper[end] == '.' {
+		kind, end = tokDecimal, l.digitsEnd(end+1)
+	}
+	if l.upper[end] == 'E' {
+		digits := end + 1
+		if l.upper[digits] == '+' || l.upper[digits] == '-' {
+			digits++
+		}
+		if isDigit(l.upper[digits]) {
+			kind, end = tokDouble, l.digitsEnd(digits)
+		}
+	}
+	if next := l.upper[end]; isWordByte(next) || next >= utf8.RuneSelf {
+		if wordEnd := l.wordEnd(start); wordEnd > end {
+			return tokWord, wordEnd, true
+		}
+	}
+	return kind, end, false
+}
+
+func (l *lexer) digitsEnd(i int) int {
+	for isDigit(l.upper[i]) {
+		i++
+	}
+	return i
+}
+
+// scanLineComment follows the server, which from 6.1 takes one character after
+// the dashes whatever it is: if that is the line feed, the next line goes too.
+func (l *lexer) scanLineComment(start int) int {
+	body := start + 2
+	swallows := l.upper[body] == '\n' && !l.version.Before(6, 1)
+	if swallows {
+		body++
+	}
+	line := l.text[body:]
+	if length := strings.IndexAny(line, "\r\n"); length >= 0 {
+		line = line[:length]
+	}
+	if hidden := strings.TrimSpace(line); swallows && hidden != "" && !strings.HasPrefix(hidden, "--") {
+		l.warnings = append(l.warnings, warning{int32(start),
+			`ksqlDB reads the line after a bare "--" as part of the comment; put a space after the dashes to keep that line`})
+	}
+	l.comments = append(l.comments, Span{int32(start), int32(body + len(line))})
+	return body + len(line)
+}

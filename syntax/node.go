@@ -1,0 +1,176 @@
+package syntax
+
+import "iter"
+
+// Span is a range of bytes in a [File]. A node that was not parsed has none.
+type Span struct{ Start, End int32 }
+
+// Node is one element of a statement. Its children are a list that starts at
+// First and follows Next. The zero Node is not valid; see [NewNode].
+type Node struct {
+	Kind  Kind
+	Op    Op
+	Flags Flags
+	// plain says that text was read as a bare name and is no keyword, which
+	// spares the printer the question of quoting it.
+	plain bool
+	Span  Span
+	text  string
+	First *Node
+	Next  *Node
+}
+
+// NewNode returns a node that adopts the given children, skipping nil ones.
+func NewNode(kind Kind, text string, children ...*Node) *Node {
+	n := &Node{Kind: kind, text: text}
+	n.SetChildren(children...)
+	return n
+}
+
+// Text returns the node's name or value, unquoted; see [Kind].
+func (n *Node) Text() string { return n.text }
+
+// SetText replaces the node's name or value.
+func (n *Node) SetText(text string) { n.text, n.plain = text, false }
+
+// SetChildren replaces the node's children, skipping nil ones.
+func (n *Node) SetChildren(children ...*Node) {
+	link := &n.First
+	for _, child := range children {
+		if child != nil {
+			*link, link = child, &child.Next
+		}
+	}
+	*link = nil
+}
+
+// Children yields the children of n in order. n may be nil.
+func (n *Node) Children() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		if n == nil {
+			return
+		}
+		for child := n.First; child != nil && yield(child); {
+			child = child.Next
+		}
+	}
+}
+
+// Child returns the first child of the given kind, or nil. n may be nil.
+func (n *Node) Child(kind Kind) *Node {
+	if n == nil {
+		return nil
+	}
+	child := n.First
+	for child != nil && child.Kind != kind {
+		child = child.Next
+	}
+	return child
+}
+
+// Property returns the Property with the given key in a statement's WITH
+// clause, or nil. Its First child is the value.
+func (n *Node) Property(key string) *Node {
+	for property := range n.Child(Properties).Children() {
+		if property.text == key {
+			return property
+		}
+	}
+	return nil
+}
+
+// Remove unlinks the children for which unwanted is true. n may be nil.
+func (n *Node) Remove(unwanted func(*Node) bool) {
+	if n == nil {
+		return
+	}
+	for link := &n.First; *link != nil; {
+		if unwanted(*link) {
+			*link = (*link).Next
+		} else {
+			link = &(*link).Next
+		}
+	}
+}
+
+// Walk calls visit for n and then, if it returned true, for each descendant in
+// source order. n may be nil.
+func (n *Node) Walk(visit func(*Node) bool) {
+	if n == nil || !visit(n) {
+		return
+	}
+	for child := n.First; child != nil; child = child.Next {
+		child.Walk(visit)
+	}
+}
+
+// Clone returns a deep copy of n without its siblings. The copy shares its
+// strings with n, so a clone of a [Reader]'s node is as short-lived as the node.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	slab := make([]Node, n.size())
+	return n.cloneInto(&slab)
+}
+
+func (n *Node) size() int {
+	size := 1
+	for child := n.First; child != nil; child = child.Next {
+		size += child.size()
+	}
+	return size
+}
+
+func (n *Node) cloneInto(slab *[]Node) *Node {
+	clone := &(*slab)[0]
+	*slab = (*slab)[1:]
+	*clone = *n
+	clone.Next = nil
+	link := &clone.First
+	for child := n.First; child != nil; child = child.Next {
+		*link = child.cloneInto(slab)
+		link = &(*link).Next
+	}
+	return clone
+}
+
+// Equal reports whether two trees are the same but for their places. Either
+// may be nil.
+func (n *Node) Equal(other *Node) bool {
+	if n == nil || other == nil {
+		return n == other
+	}
+	if n.Kind != other.Kind || n.Op != other.Op || n.Flags != other.Flags || n.text != other.text {
+		return false
+	}
+	a, b := n.First, other.First
+	for ; a != nil && b != nil; a, b = a.Next, b.Next {
+		if !a.Equal(b) {
+			return false
+		}
+	}
+	return a == b
+}
+
+// String returns n as KSQL on one line, without a semicolon. It redacts nothing.
+func (n *Node) String() string {
+	if n == nil {
+		return ""
+	}
+	var buf [256]byte
+	return string(Printer{}.Append(buf[:0], n))
+}
+
+// tooDeep returns a descendant that lies more than limit levels down, or nil.
+func (n *Node) tooDeep(limit int) *Node {
+	if limit == 0 {
+		return n
+	}
+	for child := n.First; child != nil; child = child.Next {
+		if deep := child.tooDeep(limit - 1); deep != nil {
+			return deep
+		}
+	}
+	return nil
+}
