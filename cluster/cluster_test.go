@@ -207,3 +207,24 @@ func ExampleReadSnapshot() {
 	// CREATE STREAM A (ID STRING KEY) WITH (KAFKA_TOPIC='a'); true
 	// PAUSED map[auto.offset.reset:earliest] [ksql.streams.sasl.jaas.config]
 }
+
+func TestSchemaSQL(t *testing.T) {
+	integer := cluster.Schema{Type: "INTEGER"}
+	for _, test := range []struct {
+		schema cluster.Schema
+		want   string
+		exact  bool
+	}{
+		{cluster.Schema{Type: "ARRAY", Member: &cluster.Schema{Type: "DECIMAL", Precision: 4, Scale: 2}}, "ARRAY<DECIMAL(4, 2)>", true},
+		{cluster.Schema{Type: "STRUCT"}, "STRUCT< >", true},
+		{cluster.Schema{Type: "STRUCT", Fields: []cluster.Field{
+			{Name: "m", Schema: cluster.Schema{Type: "MAP", Member: &integer}}, {Name: "N", Schema: integer},
+		}}, "STRUCT<`m` MAP<STRING, INTEGER>, N INTEGER>", false},
+		{cluster.Schema{Type: "DECIMAL"}, "DECIMAL", false},
+		{cluster.Schema{Type: "INT; X"}, "`INT; X`", false},
+	} {
+		if got, exact := test.schema.SQL(); got != test.want || exact != test.exact {
+			t.Errorf("got %s, %v; want %s, %v", got, exact, test.want, test.exact)
+		}
+	}
+}
