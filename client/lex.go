@@ -1,0 +1,44 @@
+package client
+
+import (
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// lex returns the tokens of text without its comments. It refuses text that
+// would run on into the statement after it, or that hides a line.
+func lex(text string) ([]token, error) {
+	file, all, err := syntax.Tokens(text)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		tokens []token
+		space  strings.Builder
+		end    int32
+	)
+	for _, t := range all {
+		space.WriteString(file.Text[end:t.Span.Start])
+		written := file.Text[t.Span.Start:t.Span.End]
+		end = t.Span.End
+		switch t.Class {
+		case syntax.InvalidToken:
+			return nil, file.Errorf(t.Span.Start, "a stray character, or a quote or comment that is not closed")
+		case syntax.CommentToken:
+			if next, bare := strings.CutPrefix(written, "--\n"); bare && !blankOrComment(next) {
+				return nil, file.Errorf(t.Span.Start, `a bare "--" hides the next line from ksqlDB: remove it, or add a space`)
+			}
+			space.WriteString(" ")
+		default:
+			tokens = append(tokens, token{space: space.String(), text: written})
+			space.Reset()
+		}
+	}
+	return tokens, nil
+}
+
+func blankOrComment(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || strings.HasPrefix(line, "--")
+}

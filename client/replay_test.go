@@ -1,0 +1,266 @@
+package client_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ksqldiff/ksqldiff/client"
+	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/corpus"
+)
+
+type exchange struct {
+	Request request
+	Status  int
+	Reply   json.RawMessage
+}
+
+type transcript struct {
+	Scenario, Version string
+	Exchanges         []exchange
+}
+
+type pipeline struct {
+	ID, Version string
+	Objects     []struct {
+		Kind, Name, SQL string
+		Reads           []string
+	}
+	Build, Teardown []exchange
+	State           map[string][]json.RawMessage
+}
+
+// serveState answers SHOW statements as recorded, and refuses all others.
+func serveState(t *testing.T, version string, state map[string][]json.RawMessage) *mock {
+	m := serve(t, func(w http.ResponseWriter, r request) {
+		var entities []json.RawMessage
+		for line := range strings.SplitSeq(r.KSQL, "\n") {
+			if state[line] == nil {
+				reply(w, 400, `{"error_code":40001,"message":"not recorded"}`)
+				return
+			}
+			entities = append(entities, state[line]...)
+		}
+		_ = json.NewEncoder(w).Encode(entities)
+	})
+	m.version = version
+	return m
+}
+
+func TestStateOfRecordedPipelines(t *testing.T) {
+	for _, p := range corpus.Rows[pipeline](t, "pipelines.jsonl") {
+		t.Run(p.ID, func(t *testing.T) {
+			m := serveState(t, p.Version, p.State)
+			state, err := m.client(t).State(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if n := len(m.requests()); n != 3 {
+				t.Errorf("%d requests beside /info, want 3", n)
+			}
+			if state.ConnectorsUnknown || !state.Properties.Unknown || state.Properties.ServiceID != "default_" {
+				t.Errorf("connectors unknown: %v; properties: %+v", state.ConnectorsUnknown, state.Properties)
+			}
+			sources, queries := 0, 0
+			for _, object := range p.Objects {
+				if len(object.Reads) > 0 || strings.Contains(strings.ToUpper(object.SQL), "SOURCE TABLE") {
+					queries++
+				}
+				if object.Kind != "STREAM" && object.Kind != "TABLE" {
+					continue
+				}
+				sources++
+				source, _ := state.Source(object.Name)
+				if _, ok := source.Definition(); !ok || string(source.Kind) != object.Kind || source.Incomplete || !source.Fields[0].Key {
+					t.Errorf("%s: got %+v", object.Name, source)
+				}
+				own, _ := source.OwnQuery()
+				query, _ := state.Query(own.ID)
+				if want := slices.Sorted(slices.Values(object.Reads)); !slices.Equal(query.Sources, want) {
+					t.Errorf("%s reads %v, want %v", object.Name, query.Sources, want)
+				}
+			}
+			if len(state.Sources) != sources || len(state.Queries) != queries {
+				t.Errorf("%d sources and %d queries, want %d and %d", len(state.Sources), len(state.Queries), sources, queries)
+			}
+
+			var file bytes.Buffer
+			if err := cluster.WriteSnapshot(&file, state); err != nil {
+				t.Fatal(err)
+			}
+			again, err := cluster.ReadSnapshot(&file)
+			if diff := cmp.Diff(state, again); err != nil || diff != "" {
+				t.Errorf("through a snapshot: %v\n%s", err, diff)
+			}
+		})
+	}
+}
+
+// recordedStates returns the state as known after each SHOW of a scenario.
+func recordedStates(t *testing.T, scenario, version string) []*cluster.State {
+	var states []*cluster.State
+	for _, row := range corpus.Rows[transcript](t, "transcripts.jsonl") {
+		if row.Version != version || row.Scenario != scenario {
+			continue
+		}
+		shown := map[string][]json.RawMessage{
+			"SHOW TABLES EXTENDED;":  {[]byte(`{"@type":"source_descriptions"}`)},
+			"SHOW QUERIES EXTENDED;": {[]byte(`{"@type":"query_descriptions"}`)},
+			"SHOW TYPES;":            {[]byte(`{"@type":"type_list"}`)},
+			"SHOW STREAMS EXTENDED;": {[]byte(`{"@type":"source_descriptions"}`)},
+		}
+		for _, e := range row.Exchanges {
+			var entities []json.RawMessage
+			if strings.HasPrefix(e.Request.KSQL, "SHOW") && json.Unmarshal(e.Reply, &entities) == nil {
+				shown[e.Request.KSQL] = entities
+				state, err := serveState(t, version, shown).client(t).State(t.Context())
+				if err != nil {
+					t.Fatal(err)
+				}
+				states = append(states, state)
+			}
+		}
+	}
+	return states
+}
+
+func TestStateOfRecordedScenarios(t *testing.T) {
+	for _, test := range []struct{ scenario, version, want string }{
+		{"source-pause", "8.0.0", `"type":"PERSISTENT","status":"PAUSED","sources":["A"]`},
+		{"delete-topic-in-refused-drop", "8.0.0", `"incomplete":true`},
+		{"drop-order", "8.0.0", `"constraints":["B"]`},
+		{"batch", "6.1.0", `"properties":{"ksql.streams.auto.offset.reset":"earliest"}`},
+		{"describe", "6.1.0", `"windowType":"TUMBLING"`},
+		{"types-variables", "6.1.0", `{"name":"PLACE","schema":{"type":"STRUCT","fields":[{"name":"CITY","schema":{"type":"STRING"}}`},
+		{"resubmit", "8.0.0", `"type":"DECIMAL","precision":8,"scale":7`},
+		{"empty", "6.1.0", `"properties":{"defaultKeyFormat":"KAFKA","serviceId":"old_"}`},
+		{"connectors", "8.0.0", `"name":"SINK1","kind":"SINK","class":"org.apache.kafka.connect.file.FileStreamSinkConnector","status":"RUNNING"}`},
+	} {
+		states, _ := json.Marshal(recordedStates(t, test.scenario, test.version))
+		if !bytes.Contains(states, []byte(test.want)) {
+			t.Errorf("%s on %s: no state has %s", test.scenario, test.version, test.want)
+		}
+	}
+}
+
+func TestReplayEveryExchange(t *testing.T) {
+	var exchanges []exchange
+	for _, row := range corpus.Rows[transcript](t, "transcripts.jsonl") {
+		exchanges = append(exchanges, row.Exchanges...)
+	}
+	for _, p := range corpus.Rows[pipeline](t, "pipelines.jsonl") {
+		exchanges = slices.Concat(exchanges, p.Build, p.Teardown)
+	}
+	replay(t, exchanges)
+}
+
+func TestReplaySample(t *testing.T) {
+	replay(t, corpus.ReadRows[exchange](t, "testdata/exchanges.jsonl"))
+}
+
+func replay(t *testing.T, exchanges []exchange) {
+	next := make(chan exchange, 1)
+	m := serve(t, func(w http.ResponseWriter, r request) {
+		select {
+		case e := <-next:
+			sent, want := strings.Fields(r.KSQL), strings.Fields(strings.TrimSuffix(e.Request.KSQL, ";")+";")
+			if !strings.Contains(e.Request.KSQL, "--") && !strings.Contains(e.Request.KSQL, "/*") && !slices.Equal(sent, want) {
+				t.Errorf("sent %q for %q", r.KSQL, e.Request.KSQL)
+			}
+			reply(w, e.Status, string(e.Reply))
+		default:
+			reply(w, 200, noTypes)
+		}
+	})
+	c := m.client(t, client.WithAttempts(1))
+	for _, e := range exchanges {
+		next <- e
+		results, err := c.Execute(t.Context(), []string{e.Request.KSQL}, e.Request.Properties)
+		if deletes := strings.Contains(e.Request.KSQL, "DELETE TOPIC"); deletes || strings.Contains(e.Request.KSQL, "--\n") {
+			if len(next) == 0 || err == nil || errors.Is(err, client.ErrDeleteTopic) != deletes {
+				t.Fatalf("%s: got %v", e.Request.KSQL, err)
+			}
+			<-next
+			continue
+		}
+		if len(next) > 0 {
+			t.Fatalf("%s was not sent: %v", e.Request.KSQL, err)
+		}
+		if got, want := outcome(err), recordedOutcome(e); got != want {
+			t.Errorf("%s: got %s (%v), want %s", e.Request.KSQL, got, err, want)
+		}
+		var refused *client.RefusedError
+		errors.As(err, &refused)
+		fields, _ := json.Marshal(refused)
+		if all := fmt.Sprint(results, err, string(fields)); strings.Contains(all, "not-a-real-secret") {
+			t.Errorf("leaked: %s", all)
+		}
+	}
+	t.Logf("replayed %d exchanges", len(exchanges))
+}
+
+func recordedOutcome(e exchange) string {
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(e.Reply, []byte(part)) })
+	}
+	switch {
+	case e.Status == 200 && !has("error_entity"):
+		return "ok"
+	case e.Status == 503 || has("Could not write"):
+		return "http"
+	case has("Cannot drop"):
+		return "blocked"
+	case has("Topic 'n' does not exist", "with different"):
+		return "refused"
+	case has("does not exist", "Could not find", "Unknown queryId", ":404"):
+		return "not found"
+	case has("already exists", "already registered"):
+		return "exists"
+	}
+	return "refused"
+}
+
+func TestDescribeRecorded(t *testing.T) {
+	described := 0
+	for _, row := range corpus.Rows[transcript](t, "transcripts.jsonl") {
+		m := serve(t, func(w http.ResponseWriter, r request) {
+			for _, e := range row.Exchanges {
+				if strings.EqualFold(e.Request.KSQL, strings.ReplaceAll(r.KSQL, "`", "")) {
+					reply(w, e.Status, string(e.Reply))
+					return
+				}
+			}
+			t.Errorf("%q was not recorded", r.KSQL)
+		})
+		m.version = row.Version
+		c := m.client(t)
+		switch row.Scenario {
+		case "describe":
+			described++
+			source, err := c.Describe(t.Context(), "B")
+			if text, _ := source.Definition(); err != nil || !strings.HasPrefix(text, "CREATE STREAM B ") || source.Partitions != 1 || source.Incomplete {
+				t.Errorf("%s: got %+v, %v", row.Version, source, err)
+			}
+		case "connectors":
+			described++
+			connector, err := c.DescribeConnector(t.Context(), "SINK1")
+			if err != nil || connector.Kind != "SINK" || connector.Status != "RUNNING" || len(connector.Tasks) != 1 {
+				t.Errorf("%s: got %+v, %v", row.Version, connector, err)
+			}
+			if _, err := c.DescribeConnector(t.Context(), "NOPE"); !errors.Is(err, client.ErrNotFound) {
+				t.Errorf("%s: got %v", row.Version, err)
+			}
+		}
+	}
+	if described != 4 {
+		t.Errorf("%d scenarios ran, want 4", described)
+	}
+}

@@ -1,0 +1,95 @@
+package client
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const redacted = "[redacted]"
+
+// shortSecret is the length below which a secret is removed only where it stands
+// as a word. Removing each "a" from a message would both ruin it and spell out
+// the secret.
+const shortSecret = 4
+
+// embeddedSecret finds the password in a URL, connection string or JAAS entry,
+// which a connector may quote apart from the rest of the value.
+var embeddedSecret = regexp.MustCompile(`(?i)://[^/:@\s]*:([^@\s]+)@|(?:passw(?:or)?d|pwd|secret|token)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s;&]+))`)
+
+// scrubber removes known secrets from text that the server wrote.
+type scrubber struct {
+	secrets []string
+}
+
+func newScrubber(values []string) *scrubber {
+	var secrets []string
+	for _, value := range values {
+		secrets = append(secrets, value)
+		for _, match := range embeddedSecret.FindAllStringSubmatch(value, -1) {
+			secrets = append(secrets, match[1:]...)
+		}
+	}
+	for _, secret := range secrets {
+		secrets = append(secrets, spellings(secret)...)
+	}
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	slices.Sort(secrets)
+	return &scrubber{slices.Compact(secrets)}
+}
+
+// spellings lists the other ways in which a server writes a value back: as a
+// KSQL literal, as its parser's errors show one, trimmed by Kafka's
+// configuration code, and inside the JSON of Kafka Connect's errors.
+func spellings(secret string) []string {
+	literal := strings.ReplaceAll(secret, "'", "''")
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(secret) // Neither a string nor a Builder can fail.
+	return []string{
+		literal,
+		strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(literal),
+		strings.TrimSpace(secret),
+		strings.TrimSuffix(strings.TrimPrefix(quoted.String(), `"`), "\"\n"),
+	}
+}
+
+func (s *scrubber) scrub(text string) string {
+	// Marking first keeps overlapping secrets, and the placeholder itself, whole.
+	hidden := make([]bool, len(text))
+	for _, secret := range s.secrets {
+		for from := 0; ; {
+			offset := strings.Index(text[from:], secret)
+			if offset < 0 {
+				break
+			}
+			start := from + offset
+			from = start + len(secret)
+			if len(secret) >= shortSecret || standsAlone(text, start, from) {
+				for i := start; i < from; i++ {
+					hidden[i] = true
+				}
+			}
+		}
+	}
+	var out strings.Builder
+	for i := range len(text) {
+		if !hidden[i] {
+			out.WriteByte(text[i])
+		} else if i == 0 || !hidden[i-1] {
+			out.WriteString(redacted)
+		}
+	}
+	return out.String()
+}
+
+func standsAlone(text string, start, end int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:start])
+	after, _ := utf8.DecodeRuneInString(text[end:])
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	return !inWord(before) && !inWord(after)
+}
