@@ -220,7 +220,7 @@ func TestSchemaSQL(t *testing.T) {
 		{cluster.Schema{Type: "STRUCT", Fields: []cluster.Field{
 			{Name: "m", Schema: cluster.Schema{Type: "MAP", Member: &integer}}, {Name: "N", Schema: integer},
 		}}, "STRUCT<`m` MAP<STRING, INTEGER>, N INTEGER>", false},
-		{cluster.Schema{Type: "DECIMAL"}, "DECIMAL", false},
+		{cluster.Schema{Type: "DECIMAL"}, "`DECIMAL`", false},
 		{cluster.Schema{Type: "INT; X"}, "`INT; X`", false},
 	} {
 		if got, exact := test.schema.SQL(); got != test.want || exact != test.exact {

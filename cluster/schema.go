@@ -10,7 +10,7 @@ import (
 
 // SQL writes the type as KSQL. It is not exact where the server left something
 // out: a MAP's key type is written as STRING, and a DECIMAL of unknown precision
-// as the bare word, which no server accepts.
+// as a custom type of that name, which parses but which no server knows.
 func (s Schema) SQL() (text string, exact bool) {
 	switch {
 	case s.Type == "DECIMAL" && s.Precision > 0:
@@ -31,9 +31,7 @@ func (s Schema) SQL() (text string, exact bool) {
 		}
 		// With no space, "<>" would be read as an operator.
 		return "STRUCT<" + cmp.Or(strings.Join(fields, ", "), " ") + ">", exact
-	case s.Type == "DECIMAL" || s.Type == "ARRAY" || s.Type == "MAP":
-		return s.Type, false
-	case s.Type == "" || strings.Trim(s.Type, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "":
+	case s.Type == "DECIMAL" || s.Type == "ARRAY" || s.Type == "MAP" || s.Type == "" || strings.Trim(s.Type, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "":
 		// An edited snapshot must not be able to write statements.
 		return syntax.QuoteName(s.Type), false
 	}

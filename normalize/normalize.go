@@ -68,6 +68,13 @@ func Statement(statement *syntax.Node) {
 	r.statement(statement)
 }
 
+// Definition is [Statement], and also removes OR REPLACE and IF NOT EXISTS,
+// which say how a statement is submitted and not what it defines.
+func Definition(statement *syntax.Node) {
+	Statement(statement)
+	statement.Flags &^= syntax.OrReplace | syntax.IfNotExists
+}
+
 // workspace is the memory that Read reuses, which leaves the result as its only
 // allocation.
 type workspace struct {

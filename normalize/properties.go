@@ -63,7 +63,7 @@ func (r *rewriter) value(statement *syntax.Node, key string, value *syntax.Node)
 			value.Kind = syntax.Boolean
 			value.SetText(text)
 		}
-	case property.Timestamp:
+	case property.Timestamp, "KEY": // the second, to 5.5, names a column too
 		r.timestamp(value, text)
 	case property.WindowSize:
 		r.windowSize(value, text)

@@ -1,7 +1,6 @@
 package normalize
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/ksqldiff/ksqldiff/internal/property"
@@ -54,24 +53,43 @@ func Restore(stored string, opts ...syntax.Option) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(tree.Statements) == 0 {
-		return "", errors.New("the stored text is empty")
+	statement, err := Fold(tree)
+	if err != nil {
+		return "", err
 	}
-	statement := tree.Statements[0]
-	Statement(statement)
-	isSource := statement.Kind == syntax.CreateStream || statement.Kind == syntax.CreateTable
-	for _, later := range tree.Statements[1:] {
-		if !isSource || later.Kind != syntax.AlterStream && later.Kind != syntax.AlterTable || later.Text() != statement.Text() {
-			return "", tree.File.Errorf(later.Span.Start, "stored text is one statement and its ALTERs")
-		}
-		if err := Alter(statement, later); err != nil {
-			return "", tree.File.Errorf(later.Span.Start, "%v", err)
-		}
-	}
-	if statement.Flags &^= syntax.OrReplace | syntax.IfNotExists; isSource {
+	if isSource(statement) {
 		dropRefused(statement, tree.Version)
 	}
 	return string(append(syntax.Printer{Version: tree.Version}.Append(nil, statement), ';')), nil
+}
+
+// Fold returns the canonical tree of the one statement in a parsed text, with
+// the ALTERs after it folded in and without OR REPLACE or IF NOT EXISTS. It
+// passes over DEFINE and SET, and changes the tree's nodes.
+func Fold(tree *syntax.Tree) (*syntax.Node, error) {
+	var only *syntax.Node
+	for _, n := range tree.Statements {
+		switch {
+		case n.Kind == syntax.Define || n.Kind == syntax.Undefine || n.Kind == syntax.Set || n.Kind == syntax.Unset:
+		case only == nil:
+			only = n
+			Definition(only)
+		case !isSource(only) || n.Kind != syntax.AlterStream && n.Kind != syntax.AlterTable || n.Text() != only.Text():
+			return nil, tree.File.Errorf(n.Span.Start, "expected one statement, but here is another")
+		default:
+			if err := Alter(only, n); err != nil {
+				return nil, tree.File.Errorf(n.Span.Start, "%v", err)
+			}
+		}
+	}
+	if only == nil {
+		return nil, tree.File.Errorf(0, "expected a statement, but the text has none")
+	}
+	return only, nil
+}
+
+func isSource(n *syntax.Node) bool {
+	return n.Kind == syntax.CreateStream || n.Kind == syntax.CreateTable
 }
 
 func dropRefused(statement *syntax.Node, version syntax.Version) {

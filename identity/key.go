@@ -1,0 +1,129 @@
+// Package identity says which object a statement or a name means, and whether
+// its definition has changed.
+//
+// A [Key] stays the same however a definition is spelled, echoed or edited, so
+// it can be a Terraform ID. A [Fingerprint] moves with every change to the
+// definition. [Align] matches two collections by key.
+package identity
+
+import (
+	"encoding/hex"
+	"errors"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/sole"
+	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// Kind is the sort of object that a key names.
+type Kind string
+
+// The kinds.
+const (
+	Stream    Kind = "stream"
+	Table     Kind = "table"
+	Type      Kind = "type"
+	Connector Kind = "connector"
+	Insert    Kind = "insert"
+	// Source is a stream or a table, where a name alone does not say which.
+	Source Kind = "source"
+)
+
+// IsSource reports whether k is a stream, a table or either.
+func (k Kind) IsSource() bool { return k == Stream || k == Table || k == Source }
+
+// Key identifies an object. Keys can be compared with == and used in maps.
+type Key struct {
+	// Cluster is the service ID that the key is scoped to, or "".
+	Cluster string
+	Kind    Kind
+	// Name is exact and unquoted. For an INSERT INTO it is the QUERY_ID or, if
+	// there is none, the sink.
+	Name string
+	// Query tells apart the INSERT INTO queries that have no QUERY_ID: it is a
+	// digest of the canonical query. It is "" for every other object.
+	Query string
+}
+
+// queryDigestSize is in bytes. It is part of the stored format.
+const queryDigestSize = 16
+
+// ErrNoObject means that a statement, such as a SELECT, is about no object.
+var ErrNoObject = errors.New("the statement is about no stream, table, type, connector or INSERT INTO query")
+
+// KeyOf returns the key of the object that one statement creates, alters or
+// drops. The text may be a server's stored text, ALTERs and all.
+func KeyOf(sql string, opts ...syntax.Option) (Key, error) {
+	return withStatement(sql, opts, func(statement *syntax.Node) (Key, error) {
+		key, ok := KeyOfTree(statement)
+		if !ok {
+			return Key{}, ErrNoObject
+		}
+		key.Name = strings.Clone(key.Name) // the tree's memory is about to be reused
+		return key, nil
+	})
+}
+
+// KeyOfTree is [KeyOf] for a canonical tree.
+func KeyOfTree(statement *syntax.Node) (Key, bool) {
+	key := Key{Name: statement.Text()}
+	switch statement.Kind {
+	case syntax.CreateStream, syntax.AlterStream, syntax.DropStream:
+		key.Kind = Stream
+	case syntax.CreateTable, syntax.AlterTable, syntax.DropTable:
+		key.Kind = Table
+	case syntax.CreateType, syntax.DropType:
+		key.Kind = Type
+	case syntax.CreateConnector, syntax.DropConnector:
+		key.Kind = Connector
+	case syntax.InsertInto:
+		key.Kind = Insert
+		if id := property.Of(statement, property.QueryID); id != "" {
+			key.Name = id
+		} else {
+			sum := digest(statement.Child(syntax.Query), nil)
+			key.Query = hex.EncodeToString(sum[:queryDigestSize])
+		}
+	default:
+		return Key{}, false
+	}
+	return key, true
+}
+
+// withStatement calls use with the canonical tree of the one statement in sql.
+// The tree does not outlive the call.
+func withStatement[T any](sql string, opts []syntax.Option, use func(*syntax.Node) (T, error)) (result T, err error) {
+	reader := syntax.NewReader(sql, opts...)
+	defer reader.Close()
+	statement := sole.Definition(reader)
+	if statement == nil {
+		var tree *syntax.Tree
+		if tree, err = syntax.Parse(sql, opts...); err != nil {
+			return result, err
+		}
+		if statement, err = normalize.Fold(tree); err != nil {
+			return result, err
+		}
+	}
+	return use(statement)
+}
+
+// In returns the key scoped to the cluster with that service ID.
+func (k Key) In(cluster string) Key {
+	k.Cluster = cluster
+	return k
+}
+
+// Slot returns the place that the object takes on a server. A stream and a
+// table of one name have the same slot, whose kind is [Source].
+func (k Key) Slot() Key {
+	if k.Kind.IsSource() {
+		k.Kind = Source
+	}
+	return k
+}
+
+// Collides reports whether a server cannot hold both objects at once.
+func (k Key) Collides(other Key) bool { return k.Slot() == other.Slot() }
