@@ -1,0 +1,226 @@
+package deps
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ksqldiff/ksqldiff/identity"
+)
+
+// schedule sorts tasks under requirements, which must hold, and preferences,
+// which give way. Nothing in it recurses, so a chain can be of any length.
+type schedule struct {
+	graph *Graph
+	tasks []task
+	arcs  []arc
+	main  []int32 // by node: the task after which it has been created, or is gone
+}
+
+// task is a step to be, or else a gate: a point with no action that joins many
+// tasks to many others in a linear number of arcs.
+type task struct {
+	action Action
+	node   int32
+	query  int32 // an index into the node's QueryIDs
+}
+
+type arc struct {
+	before, after int32
+	yields        bool
+}
+
+func (g *Graph) newSchedule(size int) *schedule {
+	return &schedule{graph: g, tasks: make([]task, 0, size+1), arcs: make([]arc, 0, 2*size), main: make([]int32, len(g.nodes))}
+}
+
+func (s *schedule) add(t task) int32 {
+	s.tasks = append(s.tasks, t)
+	return int32(len(s.tasks) - 1)
+}
+
+func (s *schedule) addGate() int32 { return s.add(task{}) }
+
+func (s *schedule) require(before, after int32) { s.arcs = append(s.arcs, arc{before, after, false}) }
+
+// prefer puts each stage of tasks before the later ones, where that is possible.
+func (s *schedule) prefer(stages [][]int32) {
+	var earlier []int32
+	for _, stage := range stages {
+		if len(stage) > 0 && len(earlier) > 0 {
+			gate := s.addGate()
+			for _, t := range earlier {
+				s.arcs = append(s.arcs, arc{t, gate, true})
+			}
+			for _, t := range stage {
+				s.require(gate, t)
+			}
+		}
+		earlier = append(earlier, stage...)
+	}
+}
+
+// split returns the main tasks of chosen as two stages, or nil if none is late.
+func (s *schedule) split(chosen *set, isLate func(*Node) bool) [][]int32 {
+	if !slices.ContainsFunc(chosen.members, func(i int32) bool { return isLate(&s.graph.nodes[i]) }) {
+		return nil
+	}
+	var early, late []int32
+	for _, i := range chosen.members {
+		if isLate(&s.graph.nodes[i]) {
+			late = append(late, s.main[i])
+		} else {
+			early = append(early, s.main[i])
+		}
+	}
+	return [][]int32{early, late}
+}
+
+func (s *schedule) order() (Order, *CycleError) {
+	waves, waiting, done := s.waves()
+	if !done {
+		component := s.components()
+		s.arcs = slices.DeleteFunc(s.arcs, func(a arc) bool { return a.yields && component[a.before] == component[a.after] })
+		if waves, waiting, done = s.waves(); !done {
+			return Order{}, s.cycle(waiting)
+		}
+	}
+	order := Order{Steps: slices.Grow([]Step(nil), len(s.tasks))}
+	byWave := newAdjacency(len(s.tasks), len(s.tasks), func(t int) int32 { return waves[t] })
+	for wave := range int32(len(s.tasks)) {
+		tasks := slices.DeleteFunc(byWave.of(wave), func(t int32) bool { return s.tasks[t].action == "" })
+		slices.SortFunc(tasks, s.compareTasks)
+		for _, t := range tasks {
+			order.Steps = append(order.Steps, s.step(s.tasks[t], int(wave)))
+		}
+	}
+	return order, nil
+}
+
+func (s *schedule) step(t task, wave int) Step {
+	n := &s.graph.nodes[t.node]
+	step := Step{Action: t.action, Key: n.Key, Wave: wave}
+	if t.action == Create {
+		step.Definition = n.Definition
+	} else if t.action == Terminate && len(n.QueryIDs) > 0 {
+		step.QueryID = n.QueryIDs[t.query]
+	}
+	return step
+}
+
+func (s *schedule) compareTasks(i, j int32) int {
+	a, b := &s.tasks[i], &s.tasks[j]
+	if a.action != b.action {
+		return cmp.Compare(b.action, a.action) // Terminate first
+	}
+	if a.node == b.node {
+		return cmp.Compare(a.query, b.query)
+	}
+	return s.graph.compareNodes(a.node, b.node)
+}
+
+func (s *schedule) outgoing() adjacency {
+	return newAdjacency(len(s.tasks), len(s.arcs), func(a int) int32 { return s.arcs[a].before })
+}
+
+func (s *schedule) incoming() adjacency {
+	return newAdjacency(len(s.tasks), len(s.arcs), func(a int) int32 { return s.arcs[a].after })
+}
+
+// waves gives each task its earliest wave. Where a cycle stops that, waiting is
+// above zero for each task on it or behind it.
+func (s *schedule) waves() (waves, waiting []int32, done bool) {
+	waves, waiting = make([]int32, len(s.tasks)), make([]int32, len(s.tasks))
+	for _, a := range s.arcs {
+		waiting[a.after]++
+	}
+	ready := make([]int32, 0, len(s.tasks))
+	for t, count := range waiting {
+		if count == 0 {
+			ready = append(ready, int32(t))
+		}
+	}
+	out := s.outgoing()
+	for next := 0; next < len(ready); next++ {
+		t := ready[next]
+		later := waves[t]
+		if s.tasks[t].action != "" {
+			later++
+		}
+		for _, a := range out.of(t) {
+			after := s.arcs[a].after
+			waves[after] = max(waves[after], later)
+			if waiting[after]--; waiting[after] == 0 {
+				ready = append(ready, after)
+			}
+		}
+	}
+	return waves, waiting, len(ready) == len(s.tasks)
+}
+
+// components gives two tasks the same number when a cycle joins them, by
+// Kosaraju's algorithm.
+func (s *schedule) components() []int32 {
+	out, in := s.outgoing(), s.incoming()
+	seen, followed := make([]bool, len(s.tasks)), make([]int, len(s.tasks))
+	var finished, stack []int32
+	for root := range int32(len(s.tasks)) {
+		if !seen[root] {
+			seen[root], stack = true, append(stack, root)
+		}
+		for len(stack) > 0 {
+			t := stack[len(stack)-1]
+			if followed[t] == len(out.of(t)) {
+				finished, stack = append(finished, t), stack[:len(stack)-1]
+				continue
+			}
+			if after := s.arcs[out.of(t)[followed[t]]].after; !seen[after] {
+				seen[after], stack = true, append(stack, after)
+			}
+			followed[t]++
+		}
+	}
+	component := make([]int32, len(s.tasks))
+	for _, root := range slices.Backward(finished) {
+		if component[root] == 0 {
+			component[root], stack = root+1, append(stack, root)
+		}
+		for len(stack) > 0 {
+			t := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			for _, a := range in.of(t) {
+				if before := s.arcs[a].before; component[before] == 0 {
+					component[before], stack = root+1, append(stack, before)
+				}
+			}
+		}
+	}
+	return component
+}
+
+// cycle follows what the waiting tasks wait for until it comes round. It takes
+// the first by name at each choice, so the path is the same in any script order.
+func (s *schedule) cycle(waiting []int32) *CycleError {
+	const none = -1
+	first := func(t, other int32) int32 {
+		if waiting[other] > 0 && (t == none || s.compareTasks(other, t) < 0) {
+			return other
+		}
+		return t
+	}
+	t := int32(none)
+	for other := range int32(len(s.tasks)) {
+		t = first(t, other)
+	}
+	in, place := s.incoming(), make([]int, len(s.tasks))
+	var path []identity.Key
+	for place[t] == 0 {
+		path = append(path, s.graph.nodes[s.tasks[t].node].Key)
+		place[t] = len(path)
+		before := int32(none)
+		for _, a := range in.of(t) {
+			before = first(before, s.arcs[a].before)
+		}
+		t = before
+	}
+	return &CycleError{append(path[place[t]-1:], path[place[t]-1])}
+}
