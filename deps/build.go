@@ -29,7 +29,7 @@ func New(s *script.Script, opts ...Option) *Graph {
 func Combine(live, desired *script.Script, opts ...Option) *Graph {
 	standing := New(live, opts...)
 	g := newGraph(desired, standing.settings)
-	g.standing = standing
+	g.standing, g.onServer = standing, false
 	carried := standing.newSet()
 	for i, n := range standing.nodes {
 		if j, ok := g.find(n.Key); ok && n.isObject() {

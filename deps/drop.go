@@ -78,7 +78,7 @@ func (g *Graph) drop(chosen *set) (Order, error) {
 
 func (g *Graph) terminatesOwnQuery(source int32) bool {
 	n := &g.nodes[source]
-	if !n.isDerived() || g.onServer && len(n.QueryIDs) == 0 {
+	if len(n.QueryIDs) == 0 && (g.onServer || !n.isDerived()) {
 		return false
 	}
 	// From 6.2 the DROP stops the query, though servers have left it running

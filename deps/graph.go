@@ -183,7 +183,10 @@ func (n *Node) isObject() bool { return !n.External && n.Key.Kind != Topic }
 
 // isDerived reports whether the node is a source that a query defines.
 func (n *Node) isDerived() bool {
-	return n.Key.Kind.IsSource() && (len(n.QueryIDs) > 0 || n.Definition != nil && n.Definition.Query() != nil)
+	if n.Definition == nil {
+		return n.Key.Kind.IsSource() && len(n.QueryIDs) > 0
+	}
+	return n.Key.Kind.IsSource() && n.Definition.Query() != nil
 }
 
 func (g *Graph) compareNodes(a, b int32) int { return compareKeys(&g.nodes[a].Key, &g.nodes[b].Key) }

@@ -78,8 +78,7 @@ func (s *schedule) split(chosen *set, isLate func(*Node) bool) [][]int32 {
 func (s *schedule) order() (Order, *CycleError) {
 	waves, waiting, done := s.waves()
 	if !done {
-		component := s.components()
-		s.arcs = slices.DeleteFunc(s.arcs, func(a arc) bool { return a.yields && component[a.before] == component[a.after] })
+		s.giveWay()
 		if waves, waiting, done = s.waves(); !done {
 			return Order{}, s.cycle(waiting)
 		}
@@ -94,6 +93,19 @@ func (s *schedule) order() (Order, *CycleError) {
 		}
 	}
 	return order, nil
+}
+
+// giveWay removes the preferences that close a cycle. Preferences never form one
+// alone, so it is enough to remove those that follow a requirement on it.
+func (s *schedule) giveWay() {
+	component, required := s.components(), make([]bool, len(s.tasks))
+	onCycle := func(a arc) bool { return component[a.before] == component[a.after] }
+	for _, a := range s.arcs {
+		if onCycle(a) && s.tasks[a.before].action != "" {
+			required[a.after] = true
+		}
+	}
+	s.arcs = slices.DeleteFunc(s.arcs, func(a arc) bool { return a.yields && onCycle(a) && required[a.before] })
 }
 
 func (s *schedule) step(t task, wave int) Step {

@@ -81,7 +81,7 @@ func KeyOfTree(statement *syntax.Node) (Key, bool) {
 	case syntax.InsertInto:
 		key.Kind = Insert
 		if id := property.Of(statement, property.QueryID); id != "" {
-			key.Name = id
+			key.Name = strings.ToUpper(id)
 		} else {
 			sum := digest(statement.Child(syntax.Query), nil)
 			key.Query = hex.EncodeToString(sum[:queryDigestSize])
@@ -125,5 +125,11 @@ func (k Key) Slot() Key {
 	return k
 }
 
-// Collides reports whether a server cannot hold both objects at once.
-func (k Key) Collides(other Key) bool { return k.Slot() == other.Slot() }
+// Collides reports whether a server cannot hold both objects at once. That
+// is so when they have one slot, and for connectors whose names differ only in case.
+func (k Key) Collides(other Key) bool {
+	if k.Kind == Connector && strings.EqualFold(k.Name, other.Name) {
+		k.Name = other.Name
+	}
+	return k.Slot() == other.Slot()
+}

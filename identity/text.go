@@ -77,14 +77,13 @@ func (k *Key) readPrefix(prefix string) (err error) {
 // a bare name with hyphens, which can only have been created quoted.
 func readName(text string) (string, error) {
 	text = strings.TrimSpace(text)
-	upper := strings.ToUpper(text)
 	switch {
-	case text == "" || strings.ContainsFunc(upper, func(r rune) bool { return !isPlain(r) && r != '-' }):
+	case text == "" || strings.ContainsFunc(text, func(r rune) bool { return !isPlain(r) && r != '-' && (r < 'a' || r > 'z') }):
 		return syntax.ParseName(text)
 	case strings.Contains(text, "-"):
 		return text, nil
 	}
-	return upper, nil
+	return strings.ToUpper(text), nil
 }
 
 // MarshalText returns [Key.String].

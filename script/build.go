@@ -68,11 +68,21 @@ func (b *builder) skip(n *syntax.Node, why string) {
 	b.Notices = append(b.Notices, b.file.Errorf(n.Span.Start, "skipped: %s", why))
 }
 
-func (b *builder) play(n *syntax.Node) {
-	key, _ := identity.KeyOfTree(n)
+func defines(n *syntax.Node) bool {
 	switch n.Kind {
 	case syntax.CreateStream, syntax.CreateTable, syntax.CreateType, syntax.CreateConnector, syntax.InsertInto:
+		return true
+	}
+	return false
+}
+
+func (b *builder) play(n *syntax.Node) {
+	key, _ := identity.KeyOfTree(n)
+	if defines(n) {
 		b.define(key, n)
+		return
+	}
+	switch n.Kind {
 	case syntax.AlterStream, syntax.AlterTable:
 		if existing := b.Lookup(key); existing == nil {
 			b.fail(n, "%s is altered, but no earlier statement defines it", key)
@@ -87,6 +97,7 @@ func (b *builder) play(n *syntax.Node) {
 		b.terminate(n)
 	case syntax.Set, syntax.Unset:
 		b.set(n)
+		b.Skipped = append(b.Skipped, n)
 	case syntax.Define, syntax.Undefine:
 	case syntax.InsertValues:
 		b.skip(n, "INSERT VALUES defines nothing")
@@ -109,6 +120,7 @@ func (b *builder) define(key identity.Key, n *syntax.Node) {
 		added := definition
 		b.add(&added)
 	case flags&syntax.IfNotExists != 0:
+		n.Flags = flags
 		b.skip(n, key.String()+" exists already")
 	case flags&syntax.OrReplace == 0:
 		b.fail(n, "%s is defined twice; it is also at %s", key, existing.Position())
@@ -202,6 +214,14 @@ func (b *builder) inline(dropped *syntax.Node, user *Definition, drop *syntax.No
 		return false
 	})
 	b.reindex(user)
+	if user.Key.Query != "" && b.holds(user) { // an unnamed INSERT INTO is known by its text
+		delete(b.bySlot, user.Key)
+		user.Key, _ = identity.KeyOfTree(user.Statement)
+		if twin := b.Lookup(user.Key); twin != nil {
+			b.fail(drop, "the INSERT INTO at %s is defined twice; it is also at %s", user.Position(), twin.Position())
+		}
+		b.bySlot[user.Key] = user
+	}
 }
 
 func (b *builder) terminate(n *syntax.Node) {

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -67,7 +68,7 @@ type finder struct {
 func (f *finder) add(path string, named bool) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		if !named && !isScript(path) {
+		if !named && !isScript(path) && errors.Is(err, os.ErrNotExist) {
 			return nil // a dangling link to something else
 		}
 		return err
@@ -96,7 +97,8 @@ func (f *finder) addReal(path, resolved string, isFolder, named bool) error {
 		switch name := entry.Name(); {
 		case err != nil:
 			return err
-		case name == ".git" || strings.HasPrefix(name, "._"): // the second is macOS metadata, named after its file
+		case name == ".git":
+		case strings.HasPrefix(name, "._"), strings.HasPrefix(name, ".#"): // macOS metadata and Emacs locks, named after their file
 		case entry.Type()&os.ModeSymlink != 0:
 			err = f.add(filepath.Join(path, name), false)
 		default:

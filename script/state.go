@@ -92,7 +92,7 @@ func readStored(key identity.Key, text string, opts []syntax.Option) (*Definitio
 		return nil, err
 	}
 	defined, _ := identity.KeyOfTree(statement)
-	if defined.Kind != key.Kind || key.Kind != identity.Insert && defined != key {
+	if !defines(statement) || defined.Kind != key.Kind || key.Kind != identity.Insert && defined != key {
 		return nil, tree.File.Errorf(0, "the stored text defines something else")
 	}
 	return &Definition{Key: defined, Statement: statement, File: tree.File}, nil
