@@ -24,7 +24,7 @@ type Script struct {
 	// Definitions is in the order in which the objects were first defined.
 	Definitions []*Definition
 	// Skipped holds the statements that define nothing, as canonical trees, and
-	// Notices has a line for each.
+	// Notices has a line for each but SET and UNSET.
 	Skipped []*syntax.Node
 	Notices []*syntax.Error
 	// Warnings marks where ksqlDB will do what the author surely did not mean.

@@ -131,6 +131,7 @@ type Reader struct {
 	parser     parser
 	scanned    bool   // the lexer holds a statement that Next has not returned
 	unreadable *Error // why the text as a whole is refused
+	failures   int    // broken statements so far
 }
 
 // Readers whose trees take their memory with them have a pool of their own, so
@@ -210,10 +211,24 @@ func (r *Reader) Next() (*Node, error) {
 	r.scanned = false
 	statement, err := r.parser.parse((*parser).statement)
 	if err != nil {
-		return nil, err
+		return nil, r.failed(err)
 	}
 	return statement, nil
 }
+
+// failed counts an error and gives up past MaxErrors, since an error takes far
+// more memory than the text that causes it.
+func (r *Reader) failed(err *Error) *Error {
+	if r.failures++; r.failures > MaxErrors {
+		p := &r.parser
+		p.offset = len(p.text)
+		return p.file().Errorf(p.tokens[0].start, "more than the limit of %d statements are broken; the rest is not read", MaxErrors)
+	}
+	return err
+}
+
+// Text returns the text that spans point into; see [File].
+func (r *Reader) Text() string { return r.parser.text }
 
 // Version returns the server version that the reader was given.
 func (r *Reader) Version() Version { return r.parser.options.version }
@@ -239,6 +254,6 @@ func (r *Reader) Close() {
 		p.upper, p.slab, p.used, p.strings, p.chainTail = nil, nil, 0, arena.Text{}, nil
 	}
 	p.text, p.source, p.options, p.variables = "", nil, options{}, variables{}
-	p.warnings, r.scanned, r.unreadable = p.warnings[:0], false, nil
+	p.warnings, r.scanned, r.unreadable, r.failures = p.warnings[:0], false, nil, 0
 	pool.Put(r)
 }

@@ -1,0 +1,113 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/naming"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// joins is what a query's joins do to its key.
+type joins struct {
+	// synthetic is the key that a join makes up where no column holds it, or nil.
+	synthetic     *syntax.Node
+	syntheticType *Type
+}
+
+const syntheticKeyStem = "ROWKEY"
+
+func (a *analysis) mayBeSyntheticKey(name string) bool {
+	stem, _ := naming.Split(name)
+	return stem == syntheticKeyStem
+}
+
+// followJoins gives each ON one spelling, and sets the key that the joins leave.
+func (a *analysis) followJoins() {
+	if !a.isJoin() {
+		return
+	}
+	// equal holds the expressions that have the key's value, oldest first.
+	equal, rekeyed := slices.Clone(a.keys), false
+	i := 0
+	for join := a.Tree.Child(syntax.From).First.Next; join != nil; join = join.Next {
+		i++
+		simplifyWithin(join.Child(syntax.Within))
+		on := join.Child(syntax.On).First
+		if on.Kind != syntax.Binary || on.Op != syntax.Equals {
+			a.resolve(on, nil)
+			a.problem(on, "a join needs one comparison with =")
+			a.Exact = false
+			continue
+		}
+		keyType := a.orient(on, a.Inputs[i].Alias)
+		left, right := on.First, on.First.Next
+		onKey := (rekeyed || len(equal) == 1) && slices.ContainsFunc(equal, left.Equal)
+		if a.isTable(0) && a.isTable(i) && !onKey {
+			continue // a foreign-key join keeps the left key
+		}
+		if onKey && rekeyed && a.Exact { // the plan does not say which of them was named
+			on.SetChildren(equal[0].Clone(), right)
+		} else if !onKey || !rekeyed {
+			equal = []*syntax.Node{left}
+		}
+		equal, rekeyed, a.syntheticType = append(equal, right), true, keyType
+		if join.Op == syntax.FullJoin {
+			equal = nil
+		}
+	}
+	if rekeyed {
+		a.chooseJoinKey(equal)
+	}
+}
+
+func (a *analysis) isTable(input int) bool {
+	source := a.Inputs[input].Source
+	return source != nil && source.Kind == identity.Table
+}
+
+// orient puts the side of a comparison that reads the joined source on the
+// right, and returns the type of the sides.
+func (a *analysis) orient(on *syntax.Node, joined string) *Type {
+	left, right := on.First, on.First.Next
+	// What ON alone mentions is not among the columns that an aggregate keeps.
+	reads, seen := a.Reads, a.seen
+	a.Reads, a.seen = nil, nil
+	t := shared([]*Type{a.resolve(left, nil), a.resolve(right, nil)})
+	a.Reads, a.seen = reads, seen
+	if mentions(left, joined) && !mentions(right, joined) {
+		on.SetChildren(right, left)
+	}
+	return t
+}
+
+func mentions(expression *syntax.Node, alias string) (found bool) {
+	expression.Walk(func(n *syntax.Node) bool {
+		found = found || n.Kind == syntax.Column && n.First != nil && n.First.Text() == alias
+		return !found
+	})
+	return found
+}
+
+// chooseJoinKey takes the first column with the key's value that is selected.
+func (a *analysis) chooseJoinKey(equal []*syntax.Node) {
+	equal = slices.DeleteFunc(equal, func(n *syntax.Node) bool { return n.Kind != syntax.Column || n.First == nil })
+	if len(equal) == 0 {
+		a.synthetic = syntax.NewNode(syntax.Column, (&nameGenerator{}).next(syntheticKeyStem, a.Inputs))
+		a.keys = []*syntax.Node{a.synthetic}
+		return
+	}
+	selected := map[Read]bool{}
+	for item := range a.Tree.First.Children() {
+		if item.Kind == syntax.Star {
+			selected[Read{Qualifier: item.Text()}] = true
+		} else if value := item.First; item.Kind == syntax.Item && value.Kind == syntax.Column && value.First != nil {
+			selected[Read{Qualifier: value.First.Text(), Name: value.Text()}] = true
+		}
+	}
+	chosen := slices.IndexFunc(equal, func(n *syntax.Node) bool {
+		alias := n.First.Text()
+		return selected[Read{}] || selected[Read{Qualifier: alias}] || selected[Read{Qualifier: alias, Name: n.Text()}]
+	})
+	a.keys = equal[max(chosen, 0):][:1]
+}

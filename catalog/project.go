@@ -1,0 +1,224 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/ksqldiff/ksqldiff/internal/naming"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// nameGenerator hands out, for each stem, the lowest number that no column of
+// the sources and no earlier generated name has. It ignores explicit aliases,
+// as the server does.
+type nameGenerator struct {
+	taken map[numbered]bool
+	free  map[string]int
+}
+
+type numbered struct {
+	stem   string
+	number int
+}
+
+func (g *nameGenerator) next(stem string, inputs []Input) string {
+	if g.free == nil {
+		g.taken, g.free = make(map[numbered]bool, len(inputs[0].columns())), map[string]int{}
+		for _, input := range inputs {
+			for _, column := range input.columns() {
+				stem, number := naming.Split(column.Name)
+				g.taken[numbered{stem, number}] = true
+			}
+		}
+	}
+	number := g.free[stem]
+	for g.taken[numbered{stem, number}] {
+		number++
+	}
+	g.free[stem] = number + 1
+	return naming.Join(stem, number)
+}
+
+// resolveItem adds a select item to Items. written is the same item in the
+// statement. A plain star waits for project, since its order depends on the key.
+func (a *analysis) resolveItem(item, written *syntax.Node) {
+	column := Column{Name: item.Text(), Node: written, Value: item.First}
+	switch {
+	case item.Kind == syntax.Star:
+		column.Name, column.Value, column.Unconfirmed = item.String(), item, true
+	case item.Kind == syntax.FieldStar:
+		if t := a.resolve(item.First, nil); t.Base() == structBase {
+			for _, field := range t.fields {
+				value := syntax.NewNode(syntax.Field, field.Name, item.First)
+				a.Items = append(a.Items, Column{Name: field.Name, Type: field.Type, Node: written, Value: value})
+			}
+			return
+		}
+		column.Name, column.Value, column.Unconfirmed = item.String(), item, true
+		a.Exact = false
+	default:
+		if column.Type = a.resolve(item.First, nil); column.Name == "" {
+			column.Name, column.Unconfirmed = a.defaultName(item.First, written.First)
+		}
+	}
+	a.Items = append(a.Items, column)
+}
+
+// defaultName names an item that has no alias.
+func (a *analysis) defaultName(value, written *syntax.Node) (name string, unconfirmed bool) {
+	if value.Kind != syntax.Column {
+		return a.names.next(naming.Stem(value), a.Inputs), !a.Exact
+	}
+	name = value.Text()
+	if !a.isJoin() || written.First == nil {
+		return name, false
+	}
+	if a.owners[name].ambiguous || naming.IsPseudocolumn(name) || isWindowBound(name) && a.windowedInputs() > 1 {
+		return value.First.Text() + "_" + name, false
+	}
+	return name, !a.Exact
+}
+
+func (a *analysis) windowedInputs() (count int) {
+	for _, input := range a.Inputs {
+		if input.Source != nil && input.Source.Windowed {
+			count++
+		}
+	}
+	return count
+}
+
+// project expands the stars, marks the keys, and sets the source's columns.
+func (a *analysis) project() {
+	if slices.ContainsFunc(a.Items, isStar) {
+		a.expandStars()
+	}
+	columns := make([]Column, 0, len(a.Items))
+	for _, key := range a.keys {
+		i := slices.IndexFunc(a.Items, func(item Column) bool { return item.Kind != KeyColumn && item.Value.Equal(key) })
+		if i < 0 {
+			a.unresolved(a.Tree.First, "the query must select its key, %.200s", key)
+			continue
+		}
+		if a.Items[i].Kind = KeyColumn; key == a.synthetic {
+			a.Items[i].Type = a.syntheticType
+		}
+		columns = append(columns, a.Items[i])
+	}
+	if a.grouped && len(a.keys) > 1 && a.catalog.settings.Version.Before(6, 2) {
+		// A key had one column then, so the server joins the groups into a string.
+		by := a.resolver.Query().Child(syntax.GroupBy)
+		columns = append(columns[:0], Column{
+			Name: a.names.next(naming.Generated, a.Inputs), Type: String, Kind: KeyColumn, Unconfirmed: !a.Exact,
+			Node: by, Value: a.Tree.Child(syntax.GroupBy),
+		})
+	}
+	for _, item := range a.Items {
+		// A window bound is part of the key, unless it is given another name.
+		ownBound := item.Value.Kind == syntax.Column && isWindowBound(item.Name) && item.Name == item.Value.Text()
+		if item.Kind != KeyColumn && !ownBound && !isStar(item) && item.Value.Kind != syntax.FieldStar {
+			columns = append(columns, item)
+		}
+	}
+	a.Source.Partial = !a.Exact
+	if repeated := a.Source.setColumns(columns); repeated != nil {
+		a.unresolved(repeated.Node, "the query has two columns named %s", syntax.QuoteName(repeated.Name))
+	}
+}
+
+func isStar(item Column) bool { return item.Value.Kind == syntax.Star }
+
+// maxColumns stops stars over stars from doubling a source without end.
+const maxColumns = 200_000
+
+func (a *analysis) expandStars() {
+	items := a.Items
+	a.Items = make([]Column, 0, len(items)+len(a.Inputs[0].columns()))
+	for _, item := range items {
+		if !isStar(item) {
+			a.Items = append(a.Items, item)
+			continue
+		}
+		if a.Exact = a.Exact && len(a.Items) < maxColumns && len(a.Problems) == 0; !a.Exact {
+			a.Items = append(a.Items, item) // it stands for the columns that are not known
+			if len(a.Items) >= maxColumns {
+				continue
+			}
+		}
+		if item.Value.Text() == "" {
+			a.expandComputedKeys(item.Node)
+			for i := range a.Inputs {
+				a.expandStar(&a.Inputs[i], item.Node)
+			}
+		} else if input := a.inputNamed(item.Value); input != nil {
+			a.expandStar(input, item.Node)
+		} else {
+			a.Items = append(a.Items, item)
+		}
+	}
+}
+
+// expandComputedKeys adds the keys that no source has as a column.
+func (a *analysis) expandComputedKeys(star *syntax.Node) {
+	var names nameGenerator
+	for _, key := range a.keys {
+		switch {
+		case key == a.synthetic:
+			a.Items = append(a.Items, Column{Name: key.Text(), Node: star, Value: key})
+		case !a.repartitioned:
+		case key.Kind == syntax.Column && !a.isJoin() && naming.IsPseudocolumn(key.Text()) && a.Inputs[0].Source.Column(key.Text()) == nil:
+			a.Items = append(a.Items, Column{Name: key.Text(), Type: systemType(key.Text()), Node: star, Value: key})
+		case key.Kind != syntax.Column:
+			name := names.next(naming.Stem(key), a.Inputs)
+			a.Items = append(a.Items, Column{Name: name, Type: a.resolve(key, nil), Node: star, Value: key, Unconfirmed: !a.Exact})
+		}
+	}
+}
+
+// expandStar adds one source's columns: its key, window bounds, values and
+// headers. After PARTITION BY the old key comes last, and a join's columns
+// include the pseudocolumns.
+func (a *analysis) expandStar(input *Input, star *syntax.Node) {
+	columns := input.columns()
+	nodes := make([]syntax.Node, 0, len(columns)+5)
+	var qualifier *syntax.Node
+	if a.isJoin() {
+		qualifier = syntax.NewNode(syntax.Name, input.Alias)
+	}
+	add := func(name string, t *Type) {
+		nodes = append(nodes, syntax.Node{Kind: syntax.Column, First: qualifier})
+		value := &nodes[len(nodes)-1]
+		if value.SetText(name); qualifier != nil {
+			name = input.Alias + "_" + name
+		}
+		if a.Items = append(a.Items, Column{Name: name, Type: t, Node: star, Value: value}); a.grouped {
+			a.column(value)
+		}
+	}
+	addKind := func(kind ColumnKind) {
+		for i := range columns {
+			if columns[i].Kind == kind {
+				add(columns[i].Name, columns[i].Type)
+			}
+		}
+	}
+	addSystem := func(when bool, names ...string) {
+		for _, name := range names {
+			if when && a.isJoin() && input.Source != nil {
+				add(name, systemType(name))
+			}
+		}
+	}
+	windowed := input.Source != nil && input.Source.Windowed
+	if !a.repartitioned {
+		addKind(KeyColumn)
+		addSystem(windowed, "WINDOWSTART", "WINDOWEND")
+	}
+	addKind(ValueColumn)
+	addKind(HeaderColumn)
+	if a.repartitioned {
+		addSystem(true, "ROWTIME")
+		addSystem(!a.catalog.settings.Version.Before(7, 1), "ROWPARTITION", "ROWOFFSET")
+		addKind(KeyColumn)
+		addSystem(windowed, "WINDOWSTART", "WINDOWEND")
+	}
+}

@@ -1,0 +1,187 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/naming"
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// What a new topic gets from a broker with default settings.
+const (
+	defaultReplicas    = 1
+	defaultRetentionMS = 7 * 24 * 60 * 60 * 1000
+)
+
+// number reads digits, and returns 0, which means unknown, for anything else.
+func number(text string) int64 {
+	if text == "" {
+		return 0
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0
+	}
+	return n
+}
+
+// writtenProperties takes over the WITH clause, less what has no effect.
+func (r resolver) writtenProperties() {
+	s := r.Source
+	s.Properties = make([]Property, 0, 7)
+	for n := range r.Statement.Child(syntax.Properties).Children() {
+		p := Property{Key: n.Text(), Value: n.First.Text(), Literal: n.First.Kind, Node: n}
+		switch p.Key {
+		case property.Cleanup, property.SourceConnector, property.SourcedByConnector:
+			continue
+		case property.TimestampFormat:
+			if r.Statement.Property(property.Timestamp) == nil {
+				continue
+			}
+		case property.WindowSize:
+			p.Value = windowSizeInMilliseconds(p.Value)
+		}
+		s.Properties = append(s.Properties, p)
+	}
+}
+
+func windowSizeInMilliseconds(size string) string {
+	amount, unit, _ := strings.Cut(size, " ")
+	for op := syntax.Milliseconds; op <= syntax.Days; op++ {
+		if ms, ok := milliseconds(amount, op); ok && op.String() == unit {
+			return strconv.FormatInt(ms, 10) + " " + syntax.Milliseconds.String()
+		}
+	}
+	return size
+}
+
+// milliseconds converts an amount of a unit, unless the result would overflow.
+func milliseconds(amount string, unit syntax.Op) (int64, bool) {
+	factor := [...]int64{1, 1000, 60_000, 3_600_000, 86_400_000}[unit-syntax.Milliseconds]
+	n, err := strconv.ParseInt(amount, 10, 64)
+	return n * factor, err == nil && n*factor/factor == n
+}
+
+// set gives a property a value, keeping its place in the statement.
+func (s *Source) set(key, value string, literal syntax.Kind) {
+	i, found := s.findProperty(key)
+	if !found {
+		s.Properties = slices.Insert(s.Properties, i, Property{Key: key})
+	}
+	s.Properties[i].Value, s.Properties[i].Literal = value, literal
+}
+
+func (s *Source) setDefault(key, value string) {
+	if _, found := s.findProperty(key); !found && value != "" {
+		s.set(key, value, syntax.String)
+	}
+}
+
+func (r resolver) defaultFormats() {
+	s := r.Source
+	for _, side := range property.Sides {
+		if r.Plan == nil {
+			s.setDefault(side.Format, r.catalog.settings.DefaultFormat(side.IsKey))
+		} else {
+			r.inheritFormat(side)
+		}
+	}
+	if i, found := s.findProperty(property.KeySchemaName); found && s.Property(property.KeyFormat) == "AVRO" &&
+		s.Properties[i].Value == naming.AvroKey(s.Name) {
+		s.Properties = slices.Delete(s.Properties, i, i+1)
+	}
+}
+
+func (r resolver) inheritFormat(side *property.Side) {
+	s, parent := r.Source, r.Plan.Inputs[0].Source
+	keys := r.Plan.Tree.Child(syntax.PartitionBy)
+	switch inherited := parent.Property(side.Format); {
+	case side.IsKey && keys != nil && keys.First.Kind == syntax.Null:
+		s.setDefault(side.Format, "NONE")
+	case inherited == "NONE" && (keys != nil || r.Plan.Tree.Child(syntax.GroupBy) != nil || len(r.Plan.Inputs) > 1):
+		// A new key needs a real format, and servers differ in which they choose.
+	case inherited != "":
+		s.setDefault(side.Format, inherited)
+		// Only the upper-case spelling inherits a delimiter; see package normalize.
+		switch s.Property(side.Format) {
+		case "DELIMITED":
+			s.setDefault(side.Delimiter, parent.Property(side.Delimiter))
+		case "delimited":
+			s.set(side.Format, "DELIMITED", syntax.String)
+		}
+	}
+}
+
+// topic works out what the statement demands of its topic, and what the topic
+// then is.
+func (r resolver) topic() {
+	s, c := r.Source, r.catalog
+	if r.Plan != nil {
+		s.setDefault(property.Topic, c.settings.TopicPrefix+s.Name)
+	} else if s.Property(property.Topic) == "" {
+		r.problem(r.Statement, "a CREATE without a query needs KAFKA_TOPIC")
+	}
+	requested := Topic{
+		Name:       s.Property(property.Topic),
+		Partitions: int(number(s.Property(property.Partitions))), Replicas: max(int(number(s.Property(property.Replicas))), 0),
+		RetentionMS: number(s.Property(property.Retention)),
+	}
+	if r.Plan != nil {
+		requested = r.inheritTopic(requested)
+	}
+	existing, exists := c.Topic(requested.Name)
+	s.Topic = existing.or(requested)
+	// Without PARTITIONS the server does not create a declared source's topic.
+	if !exists && !c.stored && r.Plan == nil && requested.Partitions != 0 {
+		s.Topic = s.Topic.or(Topic{Replicas: defaultReplicas, RetentionMS: defaultRetentionMS})
+	}
+	effective := requested
+	if r.Plan == nil {
+		effective = requested.or(s.Topic)
+	}
+	if c.described != nil && existing.Partitions != 0 { // the topic may have been resized since
+		effective.Partitions = existing.Partitions
+		effective.Replicas = min(cmp.Or(effective.Replicas, existing.Replicas), existing.Replicas)
+	}
+	if c.settings.Version.Before(7, 4) || s.Kind == identity.Table && !s.Windowed && r.Plan != nil {
+		requested.RetentionMS, effective.RetentionMS = 0, 0 // the server does not look at it
+	}
+	r.Requested = requested
+	s.setNumber(property.Partitions, int64(effective.Partitions))
+	s.setNumber(property.Replicas, int64(effective.Replicas))
+	s.setNumber(property.Retention, effective.RetentionMS)
+}
+
+func (s *Source) setNumber(key string, n int64) {
+	switch {
+	case n == defaultRetentionMS:
+		s.set(key, "604800000", syntax.Integer) // spares the usual case an allocation
+	case n != 0:
+		s.set(key, strconv.FormatInt(n, 10), syntax.Integer)
+	}
+}
+
+func (r resolver) inheritTopic(requested Topic) Topic {
+	if parent := r.Plan.Inputs[0].Source; parent != nil {
+		latest, _ := r.catalog.Topic(parent.Topic.Name)
+		requested = requested.or(parent.Topic).or(latest)
+	}
+	if retention := r.Query().Child(syntax.Window).Child(syntax.Retention); retention != nil && requested.RetentionMS != 0 {
+		ms, _ := milliseconds(retention.Text(), retention.Op)
+		requested.RetentionMS = max(requested.RetentionMS, ms)
+	}
+	return requested
+}
+
+// or fills in the settings that t does not know from other.
+func (t Topic) or(other Topic) Topic {
+	return Topic{
+		cmp.Or(t.Name, other.Name), cmp.Or(t.Partitions, other.Partitions),
+		cmp.Or(t.Replicas, other.Replicas), cmp.Or(t.RetentionMS, other.RetentionMS),
+	}
+}

@@ -1,0 +1,141 @@
+package catalog
+
+import (
+	"strconv"
+
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// Query is a query as the server would plan it.
+type Query struct {
+	// Exact says that every source is fully known, so that stars are expanded and
+	// the names and keys of the columns are certain.
+	Exact bool
+	// Inputs holds the sources in FROM order.
+	Inputs []Input
+	// Items holds the output columns in select order.
+	Items []Column
+	// Tree is a copy of the query with the server's rewrites made, so that two
+	// spellings of one plan have equal clauses. Its select list is not expanded.
+	Tree *syntax.Node
+	// Reads holds the columns mentioned, once each, in order of first use over
+	// SELECT, WHERE, GROUP BY and HAVING.
+	Reads []Read
+	// Aggregates holds the calls that are or may be aggregates, in order.
+	Aggregates []*syntax.Node
+	// TableFunction is a call of one, or nil.
+	TableFunction *syntax.Node
+	// UnknownFunction is a call of a function that the catalog lacks, or nil.
+	UnknownFunction *syntax.Node
+}
+
+// Input is a source that a query reads.
+type Input struct {
+	Name, Alias string
+	// Source is nil if the catalog lacks it.
+	Source *Source
+}
+
+// Read is a column that a query mentions.
+type Read struct {
+	// Qualifier is "" where there is one source.
+	Qualifier, Name string
+	Type            *Type
+}
+
+// analysis works out one Query.
+type analysis struct {
+	resolver
+	*Query
+	scope
+	grouped bool
+	// keys holds the expressions of the current key, as the query proceeds from
+	// its sources through joins, PARTITION BY and GROUP BY.
+	keys          []*syntax.Node
+	repartitioned bool
+	joins
+
+	names     nameGenerator
+	arguments []*Type
+	castText  map[*Type]string
+}
+
+func (r resolver) analyze(query *syntax.Node) {
+	r.Plan = &Query{Tree: query.Clone(), Exact: !r.catalog.settings.Version.Before(6, 0)}
+	a := analysis{resolver: r, Query: r.Plan, grouped: query.Child(syntax.GroupBy) != nil}
+	a.readFrom()
+
+	for item, written := a.Tree.First.First, query.First.First; item != nil; item, written = item.Next, written.Next {
+		a.resolveItem(item, written)
+	}
+	for clause := range a.Tree.Children() {
+		switch clause.Kind {
+		case syntax.Where, syntax.GroupBy, syntax.PartitionBy, syntax.Having:
+			a.resolveAll(clause, nil)
+		case syntax.Window:
+			dropDefaultGrace(a.Tree, clause)
+		}
+	}
+	a.findKeys()
+	a.project()
+
+	first := a.Inputs[0].Source
+	a.Source.Windowed = a.Tree.Child(syntax.Window) != nil || first != nil && first.Windowed && !a.grouped
+	if yieldsTable := a.grouped || first != nil && first.Kind == identity.Table; first != nil &&
+		a.Key.Kind != identity.Insert && yieldsTable != (a.Key.Kind == identity.Table) {
+		a.problem(a.Statement, "the query does not yield a %s", a.Key.Kind)
+	}
+}
+
+// findKeys follows the key from the sources to the output.
+func (a *analysis) findKeys() {
+	if first := a.Inputs[0]; first.Source != nil {
+		for _, column := range first.Source.Columns {
+			if column.Kind == KeyColumn {
+				a.keys = append(a.keys, a.reference(first.Alias, column.Name))
+			}
+		}
+	}
+	a.followJoins()
+	if by := a.Tree.Child(syntax.PartitionBy); by != nil {
+		if a.Exact && len(a.keys) == 1 && by.First.Next == nil && by.First.Equal(a.keys[0]) {
+			a.Tree.Remove(func(n *syntax.Node) bool { return n == by }) // the server makes no step of it
+		} else {
+			a.rekey(by)
+		}
+	}
+	if by := a.Tree.Child(syntax.GroupBy); by != nil {
+		a.rekey(by)
+	}
+}
+
+func (a *analysis) rekey(by *syntax.Node) {
+	a.keys, a.repartitioned = nil, by.Kind == syntax.PartitionBy
+	for key := range by.Children() {
+		if key.Kind != syntax.Null {
+			a.keys = append(a.keys, key)
+		}
+	}
+}
+
+// dropDefaultGrace removes the grace period that EMIT FINAL has anyway. The
+// server compares the amount and the unit, so 0 SECONDS is not that.
+func dropDefaultGrace(query, window *syntax.Node) {
+	window.Remove(func(n *syntax.Node) bool {
+		return query.Op == syntax.EmitFinal && n.Kind == syntax.Grace && n.Text() == "0" && n.Op == syntax.Milliseconds
+	})
+}
+
+// simplifyWithin gives a join's durations one spelling, as the plan holds them.
+func simplifyWithin(within *syntax.Node) {
+	for duration := range within.Children() {
+		if ms, ok := milliseconds(duration.Text(), duration.Op); ok {
+			duration.SetText(strconv.FormatInt(ms, 10))
+			duration.Op = syntax.Milliseconds
+		}
+	}
+	if before := within.Child(syntax.Duration); before != nil && before.Equal(before.Next) {
+		before.Next = before.Next.Next
+	}
+}

@@ -1,0 +1,213 @@
+package catalog
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// Type is a KSQL type. It is immutable. A nil *Type is an unknown one, and may
+// also stand inside a known one; every method accepts it.
+type Type struct {
+	base             string
+	precision, scale int // zero precision: not reported
+	key, element     *Type
+	fields           []Field
+	custom           bool // base is the name of a custom type that is not in the catalog
+	partial          bool // something inside is unknown
+	size             int  // parts, when written out
+}
+
+// Field is one field of a STRUCT.
+type Field struct {
+	Name string
+	Type *Type
+}
+
+// The types that have no parameters.
+var (
+	Boolean   = primitive("BOOLEAN")
+	Integer   = primitive("INTEGER")
+	BigInt    = primitive("BIGINT")
+	Double    = primitive("DOUBLE")
+	String    = primitive("STRING")
+	Bytes     = primitive("BYTES")
+	Date      = primitive("DATE")
+	Time      = primitive("TIME")
+	Timestamp = primitive("TIMESTAMP")
+
+	// null is the type of NULL, which fits anywhere and which no column has.
+	null = primitive("NULL")
+)
+
+const (
+	decimalBase = "DECIMAL"
+	arrayBase   = "ARRAY"
+	mapBase     = "MAP"
+	structBase  = "STRUCT"
+)
+
+func primitive(name string) *Type { return &Type{base: name, size: 1} }
+
+func primitiveNamed(name string) *Type {
+	for _, t := range [...]*Type{String, Integer, BigInt, Double, Boolean, Timestamp, Date, Time, Bytes} {
+		if t.base == name {
+			return t
+		}
+	}
+	return nil
+}
+
+// Decimal returns DECIMAL(precision, scale).
+func Decimal(precision, scale int) *Type {
+	return &Type{base: decimalBase, precision: precision, scale: scale, partial: precision <= 0, size: 1}
+}
+
+// Array returns ARRAY<element>.
+func Array(element *Type) *Type { return (&Type{base: arrayBase, element: element, size: 1}).holding(element) }
+
+// Map returns MAP<key, value>.
+func Map(key, value *Type) *Type {
+	return (&Type{base: mapBase, key: key, element: value, size: 1}).holding(key).holding(value)
+}
+
+// Struct returns STRUCT<fields>.
+func Struct(fields ...Field) *Type {
+	t := &Type{base: structBase, fields: fields, size: 1}
+	for _, field := range fields {
+		t = t.holding(field.Type)
+	}
+	return t
+}
+
+// maxTypeSize is the most parts in a type that is still followed. Types share
+// their parts, so a few lines can describe one that no memory could print.
+const maxTypeSize = 100_000
+
+// holding accounts for one part of t. It returns nil once t is too large.
+func (t *Type) holding(part *Type) *Type {
+	if t == nil {
+		return nil
+	}
+	t.partial = t.partial || !part.Known()
+	if t.size++; part != nil {
+		t.size += part.size
+	}
+	if t.size > maxTypeSize {
+		return nil
+	}
+	return t
+}
+
+// Known reports whether the whole type is known.
+func (t *Type) Known() bool { return t != nil && !t.partial && t != null }
+
+// Base returns the type's keyword, such as STRING or ARRAY, or "" if unknown.
+func (t *Type) Base() string {
+	if t == nil || t.custom {
+		return ""
+	}
+	return t.base
+}
+
+// Precision returns a DECIMAL's precision and scale, and otherwise zeros.
+func (t *Type) Precision() (precision, scale int) {
+	if t == nil {
+		return 0, 0
+	}
+	return t.precision, t.scale
+}
+
+// Key returns a MAP's key type, and otherwise nil.
+func (t *Type) Key() *Type {
+	if t == nil {
+		return nil
+	}
+	return t.key
+}
+
+// Element returns an ARRAY's element type or a MAP's value type, and otherwise nil.
+func (t *Type) Element() *Type {
+	if t == nil {
+		return nil
+	}
+	return t.element
+}
+
+// Fields returns a STRUCT's fields, which the caller must not change.
+func (t *Type) Fields() []Field {
+	if t == nil {
+		return nil
+	}
+	return t.fields
+}
+
+func (t *Type) field(name string) *Type {
+	for _, field := range t.Fields() {
+		if field.Name == name {
+			return field.Type
+		}
+	}
+	return nil
+}
+
+// Equal reports whether two types are written alike, unknown parts included.
+func (t *Type) Equal(other *Type) bool {
+	if t == other || t == nil || other == nil {
+		return t == other
+	}
+	return t.base == other.base && t.custom == other.custom && t.precision == other.precision && t.scale == other.scale &&
+		t.key.Equal(other.key) && t.element.Equal(other.element) &&
+		slices.EqualFunc(t.fields, other.fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
+}
+
+// Conflicts reports whether two types differ whatever their unknown parts are.
+func (t *Type) Conflicts(other *Type) bool {
+	if t == other || t.Base() == "" || other.Base() == "" {
+		return false
+	}
+	return t.base != other.base ||
+		t.precision > 0 && other.precision > 0 && (t.precision != other.precision || t.scale != other.scale) ||
+		t.key.Conflicts(other.key) || t.element.Conflicts(other.element) ||
+		!slices.EqualFunc(t.fields, other.fields, func(a, b Field) bool { return a.Name == b.Name && !a.Type.Conflicts(b.Type) })
+}
+
+// String returns the type as KSQL, with "?" for each unknown part.
+func (t *Type) String() string {
+	if t != nil && t.size == 1 && t.base != decimalBase && t.base != structBase && !t.custom {
+		return t.base
+	}
+	return string(t.append(nil))
+}
+
+func (t *Type) append(dst []byte) []byte {
+	switch {
+	case t == nil:
+		return append(dst, '?')
+	case t.custom:
+		return append(dst, syntax.QuoteName(t.base)...)
+	}
+	dst = append(dst, t.base...)
+	switch {
+	case t.base == decimalBase && t.partial:
+		return append(dst, "(?, ?)"...)
+	case t.base == decimalBase:
+		dst = strconv.AppendInt(append(dst, '('), int64(t.precision), 10)
+		return append(strconv.AppendInt(append(dst, ", "...), int64(t.scale), 10), ')')
+	case t.base == arrayBase:
+		return append(t.element.append(append(dst, '<')), '>')
+	case t.base == mapBase:
+		return append(t.element.append(append(t.key.append(append(dst, '<')), ", "...)), '>')
+	case t.base != structBase:
+		return dst
+	case len(t.fields) == 0:
+		return append(dst, "< >"...)
+	}
+	separator := "<"
+	for _, field := range t.fields {
+		dst = append(append(append(dst, separator...), syntax.QuoteName(field.Name)...), ' ')
+		dst, separator = field.Type.append(dst), ", "
+	}
+	return append(dst, '>')
+}

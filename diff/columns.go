@@ -1,0 +1,253 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// columnLists is the two lists of columns under comparison.
+type columnLists struct {
+	before, after []catalog.Column
+	// certain says that the lists are whole and their keys known. Otherwise they
+	// are select lists, in which any item may be a key or, if a star, many columns.
+	certain bool
+}
+
+func (c *comparison) columnLists() columnLists {
+	before, after := c.old, c.updated
+	if before.Plan != nil && after.Plan != nil && (!before.Plan.Exact || !after.Plan.Exact) {
+		return columnLists{before.Plan.Items, after.Plan.Items, false}
+	}
+	return columnLists{before.Source.Columns, after.Source.Columns, before.Plan == nil && after.Plan == nil || !before.Source.Partial && !after.Source.Partial}
+}
+
+// columnName tells a name that the server will choose from one that is written.
+type columnName struct {
+	name        string
+	unconfirmed bool
+}
+
+func nameOf(column catalog.Column) columnName { return columnName{column.Name, column.Unconfirmed} }
+
+func (c *comparison) columns() {
+	lists := c.columnLists()
+	if c.old.Plan == nil && c.updated.Plan == nil {
+		for _, side := range property.Sides {
+			if c.old.Source.Partial && !side.IsDeclared(c.old.Statement) && side.IsDeclared(c.updated.Statement) {
+				c.refuse(false, "the old columns come from Schema Registry, so it is not known whether the new ones keep them")
+			}
+		}
+	}
+	shared := 0
+	for ; shared < min(len(lists.before), len(lists.after)) && nameOf(lists.before[shared]) == nameOf(lists.after[shared]); shared++ {
+		c.column(&lists.before[shared], &lists.after[shared])
+	}
+	if shared < max(len(lists.before), len(lists.after)) {
+		c.rearranged(columnLists{lists.before[shared:], lists.after[shared:], lists.certain})
+		c.keyCount(lists)
+	}
+}
+
+// rearranged lists the columns that came, went or moved. The server takes only
+// one such change in place: a column after the last of its kind.
+func (c *comparison) rearranged(lists columnLists) {
+	before, after := lists.before, lists.after
+	alignment := identity.Align(before, after, nameOf)
+	added := make(map[int]bool, len(alignment.Added))
+	for _, j := range alignment.Added {
+		added[j] = true
+	}
+	sure := lists.certain || !slices.ContainsFunc(before, isUnconfirmed) && !slices.ContainsFunc(after, isUnconfirmed)
+	// Unless a star is expanded, more or fewer items are more or fewer columns.
+	starsKept := !slices.ContainsFunc(alignment.Removed, func(i int) bool { return isStar(&before[i]) }) &&
+		!slices.ContainsFunc(alignment.Added, func(j int) bool { return isStar(&after[j]) })
+	c.differs = c.differs || lists.certain || starsKept && len(before) != len(after)
+	for _, i := range alignment.Removed {
+		const fewEnoughToSearch = 16
+		if c.reshaped = true; !c.differs && starsKept && len(alignment.Added) <= fewEnoughToSearch {
+			c.differs = !slices.ContainsFunc(alignment.Added, func(j int) bool { return mayBeSame(before[i].Value, after[j].Value) })
+		}
+		if old := &before[i]; added[i] && old.Kind == after[i].Kind && old.Type.Equal(after[i].Type) && old.Value.Equal(after[i].Value) {
+			delete(added, i)
+			c.changeColumn(Renamed, old, &after[i])
+			c.refuse(sure, "%s is renamed to %s; a column can only be added in place", label(old), label(&after[i]))
+		} else {
+			c.changeColumn(Changed, old, nil)
+			c.refuse(sure, "%s is removed; a column can only be added in place", label(old))
+		}
+	}
+	for _, j := range alignment.Added {
+		if added[j] {
+			c.appended, c.reshaped = true, c.reshaped || after[j].Kind == catalog.KeyColumn
+			c.changeColumn(Changed, nil, &after[j])
+		}
+	}
+	for _, pair := range alignment.Moved {
+		c.changeColumn(Moved, &before[pair.Old], &after[pair.New])
+	}
+	for _, pair := range slices.Concat(alignment.Kept, alignment.Moved) {
+		c.column(&before[pair.Old], &after[pair.New])
+	}
+	if len(alignment.Removed) == 0 {
+		c.positions(lists, added)
+	}
+}
+
+func isUnconfirmed(column catalog.Column) bool { return column.Unconfirmed }
+
+// positions checks that each old column keeps its place among those of its kind.
+func (c *comparison) positions(lists columnLists, added map[int]bool) {
+	kindOf := func(column catalog.Column) catalog.ColumnKind {
+		if !lists.certain {
+			return catalog.ValueColumn
+		}
+		return column.Kind
+	}
+	var next [catalog.HeaderColumn + 1]int // by kind, where to look in the new list
+	for i := range lists.before {
+		old, kind := &lists.before[i], kindOf(lists.before[i])
+		j := next[kind]
+		for j < len(lists.after) && kindOf(lists.after[j]) != kind {
+			j++
+		}
+		if next[kind] = j + 1; j == len(lists.after) {
+			return // it changed kind, which is noted already
+		}
+		switch now := &lists.after[j]; {
+		case now.Name == old.Name:
+			continue
+		case added[j]:
+			c.refuse(lists.certain, "%s is inserted before %s; append it and this is in place", label(now), label(old))
+		default:
+			c.refuse(lists.certain, "%s moves before %s; columns must keep their order", label(now), label(old))
+		}
+		c.reshaped = true
+		return
+	}
+}
+
+// keyCount checks the one way in which appending a key changes the key's format:
+// formats that can do both write a single key bare, and several as a record.
+func (c *comparison) keyCount(lists columnLists) {
+	isSingle := func(columns []catalog.Column) bool {
+		count := 0
+		for _, column := range columns {
+			if column.Kind == catalog.KeyColumn {
+				count++
+			}
+		}
+		return count == 1
+	}
+	format := c.updated.Source.Property(property.KeyFormat)
+	if lists.certain && (format == "JSON" || format == "JSON_SR" || format == "AVRO") && isSingle(lists.before) != isSingle(lists.after) {
+		c.refuse(true, "%s writes a single key column differently from several or none", format)
+	}
+}
+
+// column compares two columns of one name.
+func (c *comparison) column(before, after *catalog.Column) {
+	computed := before.Value != nil && after.Value != nil
+	recomputed := computed && !before.Value.Equal(after.Value)
+	retyped := before.Type.Conflicts(after.Type)
+	if !computed && after.Value == nil {
+		retyped = c.typesDiffer(before.Type, after.Type)
+	} else if computed && !recomputed && c.observed {
+		// The server's type for an unchanged expression outranks our inference,
+		// unless its input changed or the stored number hides its type.
+		retyped = retyped && (c.inputsRebuilt() || isNumber(after.Value))
+	}
+	// In a select list, what is a key follows from the clauses.
+	rekeyed := (before.Kind != after.Kind || before.HeaderKey != after.HeaderKey || !computed && marker(before) != marker(after)) &&
+		(!computed || c.old.Plan.Exact && c.updated.Plan.Exact)
+	if !recomputed && !retyped && !rekeyed {
+		if !computed && after.Value != nil && !after.Type.Known() {
+			c.refuse(false, "the type of %s is not known", label(after))
+		}
+		return
+	}
+	if recomputed {
+		c.noteDifference(before.Value, after.Value, false)
+	}
+	if recomputed || rekeyed || !c.nestedChanges("column."+label(after), before.Type, after.Type, before.Node, after.Node) {
+		c.changeColumn(Changed, before, after)
+	}
+	switch {
+	case retyped:
+		c.reshaped = true
+		c.refuse(before.Type.Conflicts(after.Type), "%s changes type from %.200s to %.200s", label(after), before.Type, after.Type)
+	case rekeyed:
+		c.reshaped = true
+		c.refuse(true, "%s moves between the key, the value and the headers", label(after))
+	case (!before.Type.Known() || !after.Type.Known()) && !sameType(before.Value, after.Value):
+		c.refuse(false, "the type of %s may change; a catalog with its sources and functions can tell", label(after))
+	}
+}
+
+// marker tells KEY from PRIMARY KEY, which are one kind of column.
+func marker(column *catalog.Column) syntax.Op {
+	if column.Node == nil || column.Node.Kind != syntax.ColumnDef {
+		return 0
+	}
+	return column.Node.Op
+}
+
+func isNumber(n *syntax.Node) bool {
+	if n.Kind == syntax.Unary {
+		n = n.First
+	}
+	return n.Kind >= syntax.Integer && n.Kind <= syntax.Double
+}
+
+func isStar(column *catalog.Column) bool {
+	return column.Value != nil && (column.Value.Kind == syntax.Star || column.Value.Kind == syntax.FieldStar)
+}
+
+func label(column *catalog.Column) string {
+	if isStar(column) {
+		return column.Name
+	}
+	return syntax.QuoteName(column.Name)
+}
+
+func (c *comparison) changeColumn(action Action, before, after *catalog.Column) {
+	named := after
+	if named == nil {
+		named = before
+	}
+	withType := before != nil && after != nil && before.Type.Conflicts(after.Type)
+	c.change(action, "column."+label(named), columnPart(before, withType), columnPart(after, withType))
+}
+
+func columnPart(column *catalog.Column, withType bool) part {
+	if column == nil {
+		return part{}
+	}
+	text := label(column)
+	switch node := column.Node; {
+	case column.Value == nil:
+		if text += " " + column.Type.String(); marker(column) != 0 {
+			text += " " + node.Op.String()
+		} else if column.Kind == catalog.KeyColumn {
+			text += " KEY"
+		}
+		if column.HeaderKey != "" {
+			text += "(" + syntax.QuoteString(column.HeaderKey) + ")"
+		}
+		return part{text, node}
+	case node.Kind == syntax.Item:
+		text = node.String()
+	case column.Value.String() != text: // one of a star's columns
+		text = column.Value.String() + " AS " + text
+	}
+	if withType {
+		text += " /* " + column.Type.String() + " */"
+	}
+	if column.Kind == catalog.KeyColumn {
+		text += " /* key */"
+	}
+	return part{text, column.Node}
+}

@@ -1,0 +1,223 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/internal/naming"
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// echo undoes what a server does to a statement before it stores it. It changes
+// the stored tree only where the desired one is silent and the server could have
+// added what is there, so whatever still differs afterwards is a real change.
+type echo struct {
+	text     string // the stored text, whose spelling sometimes says more than its tree
+	settings catalog.Settings
+	types    *catalog.Catalog
+	// resolvable says that a catalog will settle qualifiers and generated names.
+	resolvable bool
+
+	reporting bool
+	reasons   []string // why the match is inexact
+
+	query     *syntax.Node // the stored one
+	reprinted bool         // the server prints this sort of statement anew
+	// fromRecentServer says that the text has CLEANUP_POLICY, which only a server
+	// writes, from 7.4.
+	fromRecentServer bool
+
+	columns   []mention      // see mentioned
+	numbers   map[string]int // by stem, the lowest number that a generated name can still have
+	generated int            // the same for the stem that nearly all have
+	expansion map[string]*syntax.Node
+}
+
+func (e *echo) inexact(reason string) {
+	if e.reporting && !slices.Contains(e.reasons, reason) {
+		e.reasons = append(e.reasons, reason)
+	}
+}
+
+func (e *echo) reconcile(stored, desired *syntax.Node) {
+	e.query, e.reprinted = stored.Child(syntax.Query), isSource(stored)
+	e.fromRecentServer = stored.Property(property.Cleanup) != nil
+	if isSource(stored) && isSource(desired) {
+		e.names(stored, desired)
+		e.properties(stored, desired)
+	}
+	if stored.Kind != syntax.CreateConnector {
+		e.children(stored, desired)
+	}
+}
+
+// properties removes the injected properties, and the inferred columns.
+func (e *echo) properties(stored, desired *syntax.Node) {
+	var keyInferred, valueInferred bool
+	if e.query == nil && desired.Child(syntax.Query) == nil {
+		keyInferred, valueInferred = e.inferred(stored, desired, &property.Key), e.inferred(stored, desired, &property.Value)
+	}
+	// Both lists are sorted.
+	written := desired.Child(syntax.Properties)
+	if written != nil {
+		written = written.First
+	}
+	property.Remove(stored, func(p *syntax.Node) bool {
+		for written != nil && written.Text() < p.Text() {
+			written = written.Next
+		}
+		if written != nil && written.Text() == p.Text() {
+			return false
+		}
+		switch value := p.First.Text(); p.Text() {
+		case property.Partitions, property.Replicas, property.Retention:
+			return true
+		case property.Cleanup:
+			return value == "delete" || value == "compact" || value == "compact,delete"
+		case property.Topic:
+			return e.query != nil && e.isDefaultTopic(value, stored.Text())
+		case property.KeyFormat, property.ValueFormat:
+			return e.query == nil && value == e.settings.DefaultFormat(p.Text() == property.KeyFormat)
+		case property.KeySchemaID: // only old servers add the ID of what they inferred
+			return keyInferred && !e.fromRecentServer
+		case property.ValueSchemaID, property.SchemaID, property.AvroSchemaID:
+			return valueInferred && !e.fromRecentServer
+		case property.KeySchemaName:
+			return desired.Property(property.KeySchemaID) != nil
+		case property.ValueSchemaName:
+			return desired.Property(property.ValueSchemaID) != nil
+		}
+		return false
+	})
+}
+
+func (e *echo) isDefaultTopic(topic, name string) bool {
+	if prefix, named := strings.CutSuffix(topic, name); !named || prefix == e.settings.TopicPrefix {
+		return named
+	}
+	_, cloud := naming.CloudPrefix(topic, name)
+	return cloud && e.settings.TopicPrefix == ""
+}
+
+// inferred removes one side's columns if Schema Registry supplied them.
+func (e *echo) inferred(stored, desired *syntax.Node, side *property.Side) bool {
+	if !property.UsesRegistry(property.Of(stored, side.Format)) || side.IsDeclared(desired) || !side.IsDeclared(stored) {
+		return false
+	}
+	property.RemoveColumns(stored, side)
+	restoreOrder(stored.Child(syntax.Columns), desired.Child(syntax.Columns))
+	e.inexact("its columns were inferred from Schema Registry")
+	return true
+}
+
+// restoreOrder undoes what inference does to the declared columns, which is to
+// put headers first. Within each kind the order stays as it was stored.
+func restoreOrder(stored, desired *syntax.Node) {
+	isHeader := func(column *syntax.Node) bool { return column.Op == syntax.Header || column.Op == syntax.Headers }
+	if stored == nil || !isHeader(stored.First) {
+		return
+	}
+	byKind := map[bool][]*syntax.Node{}
+	for column := range stored.Children() {
+		byKind[isHeader(column)] = append(byKind[isHeader(column)], column)
+	}
+	var ordered []*syntax.Node
+	for column := range desired.Children() {
+		if queue := byKind[isHeader(column)]; len(queue) > 0 {
+			ordered, byKind[isHeader(column)] = append(ordered, queue[0]), queue[1:]
+		}
+	}
+	stored.SetChildren(slices.Concat(ordered, byKind[true], byKind[false])...)
+}
+
+// children reconciles two lists element by element. Where one list is longer it
+// passes over elements that do not correspond, so that an insertion shows as such.
+func (e *echo) children(stored, desired *syntax.Node) {
+	surplus, counted := 0, false
+	for s, d := stored.First, desired.First; s != nil && d != nil; {
+		if e.reporting && !corresponds(s, d) {
+			if !counted {
+				surplus, counted = length(s)-length(d), true
+			}
+			if surplus > 0 {
+				s, surplus = s.Next, surplus-1
+				continue
+			} else if surplus < 0 {
+				d, surplus = d.Next, surplus+1
+				continue
+			}
+		}
+		if s.First != nil || s.Kind != d.Kind {
+			e.node(s, d)
+		}
+		s, d = s.Next, d.Next
+	}
+}
+
+func corresponds(a, b *syntax.Node) bool {
+	if a.Kind == syntax.Item && b.Kind == syntax.Item {
+		a, b = a.First, b.First
+	}
+	return a.Kind == b.Kind && a.Text() == b.Text()
+}
+
+func length(n *syntax.Node) (count int) {
+	for ; n != nil; n = n.Next {
+		count++
+	}
+	return count
+}
+
+func (e *echo) node(stored, desired *syntax.Node) {
+	if stored.Kind != desired.Kind {
+		if desired.Kind == syntax.CustomType {
+			e.customType(stored, desired)
+		} else if e.reprinted {
+			e.number(stored, desired)
+		}
+		return
+	}
+	switch stored.Kind {
+	case syntax.Properties:
+		return
+	case syntax.Column:
+		e.qualifier(stored, desired)
+		return
+	case syntax.Within:
+		e.within(stored, desired)
+	}
+	if e.children(stored, desired); stored.Kind == syntax.Item && desired.Text() == "" && stored.Text() != "" {
+		e.alias(stored)
+	}
+}
+
+// customType puts back the name of a type that the server wrote out.
+func (e *echo) customType(stored, desired *syntax.Node) {
+	if e.types.Type(desired.Text()) != nil || stored.Kind < syntax.PrimitiveType || stored.Kind > syntax.StructType {
+		return
+	}
+	if e.expansion == nil {
+		e.expansion = map[string]*syntax.Node{}
+	}
+	if earlier, seen := e.expansion[desired.Text()]; !seen {
+		written := *stored
+		e.expansion[desired.Text()] = &written
+	} else if !earlier.Equal(stored) {
+		return
+	}
+	replace(stored, desired)
+	e.inexact("only a catalog can confirm a custom type")
+}
+
+// replace makes stored a copy of desired, in its own place.
+func replace(stored, desired *syntax.Node) {
+	next, span := stored.Next, stored.Span
+	*stored = *desired.Clone()
+	stored.Walk(func(n *syntax.Node) bool {
+		n.Span = span
+		return true
+	})
+	stored.Next = next
+}

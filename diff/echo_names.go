@@ -1,0 +1,142 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/internal/naming"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// Without a catalog the sources' columns are unknown, except for those that the
+// stored query itself mentions. These can rule a qualifier or a name out.
+
+type mention struct{ name, qualifier string }
+
+// mentioned returns the mentions of a column in the stored query, sorted.
+func (e *echo) mentioned(name string) []mention {
+	if e.columns == nil {
+		e.columns = appendMentions(make([]mention, 0, 16), e.query)
+		slices.SortFunc(e.columns, func(a, b mention) int {
+			return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.qualifier, b.qualifier))
+		})
+		e.columns = slices.Compact(e.columns)
+	}
+	from, _ := slices.BinarySearchFunc(e.columns, name, func(m mention, name string) int { return strings.Compare(m.name, name) })
+	to := from
+	for to < len(e.columns) && to < from+2 && e.columns[to].name == name {
+		to++
+	}
+	return e.columns[from:to]
+}
+
+// appendMentions passes over lambdas' bare names, which may be parameters.
+func appendMentions(all []mention, parent *syntax.Node) []mention {
+	parent.Walk(func(n *syntax.Node) bool {
+		if n.Kind == syntax.Column && n.First != nil {
+			all = append(all, mention{n.Text(), n.First.Text()})
+		} else if n.Kind == syntax.Column {
+			all = append(all, mention{name: n.Text()})
+		}
+		return n.Kind != syntax.Lambda
+	})
+	return all
+}
+
+// inSeveralSources reports whether a column is known to be in more than one source.
+func (e *echo) inSeveralSources(name string) bool {
+	mentions := e.mentioned(name)
+	return naming.IsPseudocolumn(name) || len(mentions) > 1 && mentions[0].qualifier != ""
+}
+
+// qualifier removes the one that the server gave to a bare column in a join.
+func (e *echo) qualifier(stored, desired *syntax.Node) {
+	if stored.First != nil && desired.First == nil && !e.resolvable && e.isJoin() && !e.inSeveralSources(stored.Text()) {
+		stored.First = nil
+	}
+}
+
+func (e *echo) isJoin() bool { return e.query != nil && e.query.Child(syntax.From).First.Next != nil }
+
+// alias removes an item's alias if the server could have generated it.
+func (e *echo) alias(item *syntax.Node) {
+	if e.resolvable {
+		return
+	}
+	alias, value := item.Text(), item.First
+	switch {
+	case value.Kind == syntax.Column && value.First == nil:
+		if alias == value.Text() {
+			item.SetText("")
+		}
+		return
+	case value.Kind == syntax.Column:
+		if !e.isJoinName(alias, value) {
+			return
+		}
+	case value.Kind == syntax.Field && e.mayBeBefore6() && alias == pathName(value):
+	case !e.takeNumber(alias, naming.Stem(value)):
+		return
+	}
+	item.SetText("")
+	e.inexact("only a catalog can confirm a generated column name")
+}
+
+// isJoinName reports whether alias is a default name of a qualified column: its
+// own, or ALIAS_NAME if another source has it too.
+func (e *echo) isJoinName(alias string, column *syntax.Node) bool {
+	if alias == column.Text() {
+		return !e.inSeveralSources(alias)
+	}
+	rest, qualified := strings.CutPrefix(alias, column.First.Text())
+	return qualified && e.isJoin() && strings.HasPrefix(rest, "_") && rest[1:] == column.Text()
+}
+
+func (e *echo) mayBeBefore6() bool {
+	return !e.fromRecentServer && (e.settings.Version.IsZero() || e.settings.Version.Before(6, 0))
+}
+
+// pathName returns A__B__C, which is what servers to 5.5 call a->b->c.
+func pathName(n *syntax.Node) string {
+	var parts []string
+	for ; n.Kind == syntax.Field; n = n.First {
+		parts = append(parts, n.Text())
+	}
+	parts = append(parts, n.Text())
+	slices.Reverse(parts)
+	return strings.Join(parts, "__")
+}
+
+// takeNumber reports whether alias can be the next name generated from stem.
+// Numbers rise, and skip the names that the sources have.
+func (e *echo) takeNumber(alias, stem string) bool {
+	aliasStem, number := naming.Split(alias)
+	lowest := e.generated
+	if stem != naming.Generated {
+		lowest = e.numbers[stem]
+	}
+	if aliasStem != stem || number < lowest || naming.Join(stem, number) != alias || e.isSourceColumn(alias) {
+		return false
+	}
+	if stem == naming.Generated {
+		e.generated = number + 1
+		return true
+	}
+	if e.numbers == nil {
+		e.numbers = map[string]int{}
+	}
+	e.numbers[stem] = number + 1
+	return true
+}
+
+// isSourceColumn reports whether the stored query shows that a source has a
+// column of that name. Servers to 5.5 did not look.
+func (e *echo) isSourceColumn(name string) bool {
+	// The name occurs once as the alias; only a second time is worth the search.
+	const shortText = 4096
+	if len(e.text) < shortText && strings.Count(e.text, name) < 2 {
+		return false
+	}
+	return !e.settings.Version.Before(6, 0) && len(e.mentioned(name)) > 0
+}

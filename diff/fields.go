@@ -1,0 +1,63 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// nestedChanges lists the changes inside two structs, or arrays or maps of
+// structs. It reports false, listing nothing, for other types.
+func (c *comparison) nestedChanges(path string, before, after *catalog.Type, oldNode, newNode *syntax.Node) bool {
+	for before.Element() != nil && before.Base() == after.Base() && before.Key().Equal(after.Key()) {
+		before, after = before.Element(), after.Element()
+	}
+	if before.Base() != "STRUCT" || after.Base() != "STRUCT" {
+		return false
+	}
+	oldFields, newFields, count := before.Fields(), after.Fields(), len(c.Changes)
+	oldNodes, newNodes := fieldNodes(oldNode), fieldNodes(newNode)
+	partOf := func(field catalog.Field, nodes map[string]*syntax.Node, whole *syntax.Node) part {
+		if n := nodes[field.Name]; n != nil {
+			whole = n
+		}
+		return part{syntax.QuoteName(field.Name) + " " + field.Type.String(), whole}
+	}
+	pathOf := func(field catalog.Field) string { return path + "." + syntax.QuoteName(field.Name) }
+	alignment := identity.Align(oldFields, newFields, func(field catalog.Field) string { return field.Name })
+	for _, i := range alignment.Removed {
+		c.change(Removed, pathOf(oldFields[i]), partOf(oldFields[i], oldNodes, oldNode), part{at: newNode})
+	}
+	for _, j := range alignment.Added {
+		c.change(Added, pathOf(newFields[j]), part{at: oldNode}, partOf(newFields[j], newNodes, newNode))
+	}
+	for n, pair := range slices.Concat(alignment.Kept, alignment.Moved) {
+		old, now, action := oldFields[pair.Old], newFields[pair.New], Changed
+		if n >= len(alignment.Kept) {
+			action = Moved
+		} else if old.Type.Equal(now.Type) || c.nestedChanges(pathOf(now), old.Type, now.Type, cmp.Or(oldNodes[old.Name], oldNode), cmp.Or(newNodes[now.Name], newNode)) {
+			continue
+		}
+		c.change(action, pathOf(now), partOf(old, oldNodes, oldNode), partOf(now, newNodes, newNode))
+	}
+	return len(c.Changes) > count
+}
+
+// fieldNodes returns the fields of the struct that a declaration spells out.
+func fieldNodes(n *syntax.Node) map[string]*syntax.Node {
+	for n != nil && n.Kind != syntax.StructType {
+		if n.Kind == syntax.MapType {
+			n = n.First.Next
+		} else {
+			n = n.First
+		}
+	}
+	fields := map[string]*syntax.Node{}
+	for field := range n.Children() {
+		fields[field.Text()] = field
+	}
+	return fields
+}

@@ -1,0 +1,77 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/secret"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// This file lists the changes whose values may be secret: to a connector's
+// properties, and to what SET had in force.
+
+// maskedValue is what a server shows for a connector's values.
+const maskedValue = "[string]"
+
+func isMasked(property *syntax.Node) bool { return property.First.Text() == maskedValue }
+
+func hasMaskedValue(connector *syntax.Node) bool {
+	return slices.ContainsFunc(slices.Collect(connector.First.Children()), isMasked)
+}
+
+func (c *comparison) connector() {
+	before, after := c.old.Statement, c.updated.Statement
+	if before.Flags != after.Flags {
+		kinds := map[syntax.Flags]string{0: "SINK CONNECTOR", syntax.SourceFlag: "SOURCE CONNECTOR"}
+		c.change(Changed, "kind", part{text: kinds[before.Flags]}, part{text: kinds[after.Flags]})
+	}
+	redacted := func(property *syntax.Node) part {
+		if property == nil {
+			return part{}
+		}
+		return part{secret.Value(property), property}
+	}
+	eachPair(slices.Collect(before.First.Children()), slices.Collect(after.First.Children()), (*syntax.Node).Text,
+		func(key string, old, now *syntax.Node) {
+			switch differs := !old.Equal(now); {
+			case old != nil && now != nil && isMasked(old) && (differs || c.observed):
+				c.change(Masked, "property."+key, part{old.First.String(), old}, redacted(now))
+			case differs:
+				c.change(Changed, "property."+key, redacted(old), redacted(now))
+			}
+		})
+}
+
+// settingChanges compares what SET had in force for two queries.
+func settingChanges(old, updated *catalog.Definition) (changes []Change) {
+	if old.Plan == nil || updated.Plan == nil || maps.Equal(old.Settings, updated.Settings) {
+		return nil
+	}
+	type setting struct{ key, value string }
+	sorted := func(settings map[string]string) (all []setting) {
+		for key, value := range settings {
+			all = append(all, setting{strings.TrimPrefix(key, "ksql.streams."), value}) // the prefix is optional
+		}
+		slices.SortFunc(all, func(a, b setting) int { return strings.Compare(a.key+"\x00"+a.value, b.key+"\x00"+b.value) })
+		return slices.Compact(all)
+	}
+	redacted := func(s setting) part {
+		if s.key == "" {
+			return part{}
+		}
+		if cluster.MaybeSecret(s.key, s.value) {
+			s.value = secret.Redacted
+		}
+		return part{text: syntax.QuoteString(s.value)}
+	}
+	eachPair(sorted(old.Settings), sorted(updated.Settings), func(s setting) string { return s.key }, func(key string, before, after setting) {
+		if before != after {
+			changes = append(changes, newChange(Changed, "setting."+key, old, updated, redacted(before), redacted(after)))
+		}
+	})
+	return changes
+}

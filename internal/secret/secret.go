@@ -1,0 +1,49 @@
+// Package secret keeps connector passwords and the like out of what is shown.
+package secret
+
+import (
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// Redacted stands in for a value that may be secret.
+const Redacted = "[redacted]"
+
+// harmless lists the connector settings whose values are shown. Most connectors
+// hold a secret, under any name, so everything else is hidden.
+var harmless = func() map[string]bool {
+	keys := map[string]bool{}
+	for key := range strings.FieldsSeq(`
+		connector.class name tasks.max topics topics.regex kafka.topic topic.prefix
+		key.converter value.converter key.converter.schemas.enable value.converter.schemas.enable
+		input.data.format output.data.format mode insert.mode pk.mode auto.create auto.evolve
+		batch.size poll.interval.ms errors.tolerance`) {
+		keys[key] = true
+	}
+	return keys
+}()
+
+// Value returns a connector's property value as KSQL, redacted unless its key is
+// known to be harmless.
+func Value(property *syntax.Node) string { return value(property).String() }
+
+func value(property *syntax.Node) *syntax.Node {
+	if harmless[strings.ToLower(property.Text())] {
+		return property.First
+	}
+	return syntax.NewNode(syntax.String, Redacted)
+}
+
+// Statement returns a statement that is safe to show: a connector's is copied
+// with its values redacted, and any other is returned as it is.
+func Statement(statement *syntax.Node) *syntax.Node {
+	if statement.Kind != syntax.CreateConnector {
+		return statement
+	}
+	clone := statement.Clone()
+	for property := range clone.First.Children() {
+		property.First = value(property)
+	}
+	return clone
+}
