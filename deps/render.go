@@ -27,7 +27,7 @@ func (g *Graph) WriteTree(w io.Writer) error {
 		}
 		t.expanded[root], t.pending = true, []int32{root}
 		for next := 0; next < len(t.pending); next++ {
-			t.out.WriteString(g.nodes[t.pending[next]].label() + "\n")
+			fmt.Fprint(t.out, g.nodes[t.pending[next]].label()+"\n")
 			t.branches(t.pending[next], "", 1)
 		}
 	}
@@ -48,22 +48,22 @@ func (t *tree) branches(parent int32, indent string, depth int) {
 		if at == len(edges)-1 {
 			branch, below = "└── ", "    "
 		}
-		t.out.WriteString(indent + branch + t.graph.nodes[e.to].label())
+		fmt.Fprint(t.out, indent+branch+t.graph.nodes[e.to].label())
 		if e.relation == Constraint {
-			t.out.WriteString(" (" + constraintLabel + ")")
+			fmt.Fprint(t.out, " ("+constraintLabel+")")
 		}
 		seen := t.expanded[e.to]
 		t.expanded[e.to] = true
 		switch {
 		case len(t.graph.out.of(e.to)) == 0:
-			t.out.WriteString("\n")
+			fmt.Fprint(t.out, "\n")
 		case seen:
-			t.out.WriteString(" (repeated)\n")
+			fmt.Fprint(t.out, " (repeated)\n")
 		case depth == maxTreeDepth:
-			t.out.WriteString(" (continued below)\n")
+			fmt.Fprint(t.out, " (continued below)\n")
 			t.pending = append(t.pending, e.to)
 		default:
-			t.out.WriteString("\n")
+			fmt.Fprint(t.out, "\n")
 			t.branches(e.to, indent+below, depth+1)
 		}
 	}
@@ -109,7 +109,7 @@ type notation struct {
 
 func (g *Graph) draw(w io.Writer, as notation) error {
 	out := bufio.NewWriter(w)
-	out.WriteString(as.head)
+	fmt.Fprint(out, as.head)
 	nodes, numbers := g.sortedNodes(), make([]int, len(g.nodes))
 	for number, i := range nodes {
 		numbers[i] = number
@@ -124,7 +124,7 @@ func (g *Graph) draw(w io.Writer, as notation) error {
 			fmt.Fprintf(out, as.edge, numbers[e.from], numbers[e.to], as.arrows[e.relation])
 		}
 	}
-	out.WriteString(as.tail)
+	fmt.Fprint(out, as.tail)
 	return out.Flush()
 }
 

@@ -76,9 +76,10 @@ func (s *schedule) split(chosen *set, isLate func(*Node) bool) [][]int32 {
 }
 
 func (s *schedule) order() (Order, *CycleError) {
-	waves, waiting, done := s.waves()
+	waves, _, done := s.waves()
 	if !done {
 		s.giveWay()
+		var waiting []int32
 		if waves, waiting, done = s.waves(); !done {
 			return Order{}, s.cycle(waiting)
 		}
