@@ -13,7 +13,7 @@
 //
 // An [Error] names its place and what was expected. It never quotes a name or
 // a literal from the input, since a misplaced quote can turn a password into
-// either.
+// either. The one exception is the name of a ${variable}.
 package syntax
 
 // Limits on input. Text past one of them is refused with an [Error].
@@ -27,4 +27,6 @@ const (
 	MaxDepth = 2000
 	// MaxExpansion is the most bytes that ${variables} may add to one text.
 	MaxExpansion = 32 << 20
+	// MaxErrors is the most broken statements that are reported for one text.
+	MaxErrors = 100_000
 )

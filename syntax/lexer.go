@@ -295,10 +295,11 @@ func (l *lexer) digitsEnd(i int) int {
 }
 
 // scanLineComment follows the server, which from 6.1 takes one character after
-// the dashes whatever it is: if that is the line feed, the next line goes too.
+// the dashes whatever it is: if that ends the line, the next line goes too.
 func (l *lexer) scanLineComment(start int) int {
 	body := start + 2
-	swallows := l.upper[body] == '\n' && !l.version.Before(6, 1)
+	bare := l.upper[body] == '\n' || l.upper[body] == '\r' && l.upper[body+1] != '\n'
+	swallows := bare && !l.version.Before(6, 1)
 	if swallows {
 		body++
 	}

@@ -11,8 +11,8 @@ type Node struct {
 	Kind  Kind
 	Op    Op
 	Flags Flags
-	// plain says that text was read as a bare name and is no keyword, which
-	// spares the printer the question of quoting it.
+	// plain says that text was read as a bare name and is no keyword, or is a
+	// kept variable, which spares the printer the question of quoting it.
 	plain bool
 	Span  Span
 	text  string

@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 // commandParser reads the statements that define nothing. Their trees are just
 // their words, since callers seldom look inside.
 type commandParser struct {
@@ -194,7 +196,7 @@ func (c *commandParser) variableName() *Node {
 	}
 	// The server lets a keyword name a variable.
 	n, t := c.node(Name), &c.tokens[c.index]
-	n.text, n.plain, t.named = string(c.upper[t.start:t.end]), true, true
+	n.text, n.plain, t.named = strings.ToUpper(string(c.upper[t.start:t.end])), true, true
 	c.next()
 	return c.finish(n)
 }

@@ -254,22 +254,39 @@ func (p *parser) named() *Node {
 
 func (p *parser) call(n *Node) *Node {
 	n.Kind = Call
+	name := p.index - 1
 	p.next()
 	if p.gotPair(tokStar, tokRightParen) || p.got(tokRightParen) {
 		return p.finish(n)
 	}
-	for arguments, lambdas := childrenOf(n), false; ; {
+	n.First = p.argument()
+	if p.tok == tokAssign && p.tokens[name].kind == kwMap && n.First.Kind != Unit {
+		p.tokens[name].named = false
+		return p.mapFromCall(n, p.tokens[name+2].start)
+	}
+	for last, lambdas := n.First, false; p.got(tokComma); last = last.Next {
 		// Lambdas come last, and never first.
-		if lambdas = lambdas || n.First != nil && p.atLambda(); lambdas {
-			arguments.add(p.lambda())
+		if lambdas = lambdas || p.atLambda(); lambdas {
+			last.Next = p.lambda()
 		} else {
-			arguments.add(p.argument())
-		}
-		if !p.got(tokComma) {
-			p.closeList(tokRightParen)
-			return p.finish(n)
+			last.Next = p.argument()
 		}
 	}
+	p.closeList(tokRightParen)
+	return p.finish(n)
+}
+
+// mapFromCall goes on with a call of MAP whose first argument proved to be a key.
+// Looking ahead for the ":=" would take quadratic time where such calls nest.
+func (p *parser) mapFromCall(n *Node, keyStart int32) *Node {
+	p.since(5, 5, "a MAP or STRUCT constructor", n.Span.Start)
+	n.Kind, n.text, n.First = Map, "", p.entry(keyStart, n.First)
+	for last := n.First; p.got(tokComma); last = last.Next {
+		start := p.here()
+		last.Next = p.entry(start, p.expression())
+	}
+	p.closeList(tokRightParen)
+	return p.finish(n)
 }
 
 // argument parses an expression or a time unit. DAY, HOUR, MINUTE and SECOND
@@ -361,8 +378,8 @@ func (p *parser) cast() *Node {
 	return p.finish(n)
 }
 
-// constructor parses ARRAY[...], MAP(k := v) or STRUCT(f := v). It returns nil
-// where the word is a column or an ordinary function.
+// constructor parses ARRAY[...], STRUCT(f := v) or an empty MAP(). It returns nil
+// where the word is a column or starts like a call; see mapFromCall.
 func (p *parser) constructor() *Node {
 	word := p.tok
 	if word == kwArray && p.peek(1) == tokLeftBracket {
@@ -370,44 +387,22 @@ func (p *parser) constructor() *Node {
 		p.next()
 		return p.enclosedList(n, tokLeftBracket, tokRightBracket, true, (*parser).expression)
 	}
-	if word == kwArray || p.peek(1) != tokLeftParen || p.peek(2) != tokRightParen && p.firstSeparator(1) != tokAssign {
+	if word == kwArray || p.peek(1) != tokLeftParen || p.peek(2) != tokRightParen && (word == kwMap || p.peek(3) != tokAssign) {
 		return nil
 	}
-	n, element := p.node(Map), (*parser).entry
-	if word == kwStruct {
-		n.Kind, element = Struct, (*parser).fieldValue
+	n := p.node(Struct)
+	if word == kwMap {
+		n.Kind = Map
 	}
 	p.since(5, 5, "a MAP or STRUCT constructor", n.Span.Start)
 	p.next()
-	return p.enclosedList(n, tokLeftParen, tokRightParen, true, element)
+	return p.enclosedList(n, tokLeftParen, tokRightParen, true, (*parser).fieldValue)
 }
 
-// firstSeparator looks into the parenthesis that is open tokens ahead, and
-// returns what ends its first element: ",", ":=", ")" or the statement's end.
-func (p *parser) firstSeparator(open int) tokenKind {
-	depth := 0
-	for _, t := range p.tokens[p.index+open+1:] {
-		switch t.kind {
-		case tokLeftParen, tokLeftBracket:
-			if depth++; depth > 3*MaxDepth {
-				p.failTooDeep(t.start)
-			}
-		case tokRightParen, tokRightBracket:
-			if depth--; depth < 0 {
-				return t.kind
-			}
-		case tokComma, tokAssign:
-			if depth == 0 {
-				return t.kind
-			}
-		}
-	}
-	return tokEnd
-}
-
-func (p *parser) entry() *Node {
-	n := p.node(Entry)
-	n.First = p.expression()
+// entry parses the rest of a MAP's entry, whose key began at start.
+func (p *parser) entry(start int32, key *Node) *Node {
+	n := p.nodeAt(Entry, start)
+	n.First = key
 	p.want(tokAssign)
 	n.First.Next = p.expression()
 	return p.finish(n)

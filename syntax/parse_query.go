@@ -217,7 +217,7 @@ func (p *parser) keys(kind Kind) *Node {
 	if p.options.version.Before(6, 0) {
 		element = (*parser).expression
 	}
-	if p.tok == tokLeftParen && p.firstSeparator(0) == tokComma {
+	if p.tok == tokLeftParen && p.opensList() {
 		p.enclosedList(n, tokLeftParen, tokRightParen, false, element)
 	} else {
 		p.list(n, element)
@@ -226,4 +226,21 @@ func (p *parser) keys(kind Kind) *Node {
 		p.since(6, 2, "PARTITION BY with several expressions", n.Span.Start)
 	}
 	return p.finish(n)
+}
+
+// opensList reports whether the current parenthesis holds a comma of its own.
+func (p *parser) opensList() bool {
+	depth := 0
+	for _, t := range p.tokens[p.index:] {
+		switch t.kind {
+		case tokLeftParen, tokLeftBracket:
+			depth++
+		case tokRightParen, tokRightBracket:
+			depth--
+		}
+		if depth == 0 || depth == 1 && t.kind == tokComma {
+			return depth == 1
+		}
+	}
+	return false
 }

@@ -133,7 +133,7 @@ func (p *parser) sourceProperty() *Node {
 	t := p.tokens[p.index]
 	n := p.connectorProperty()
 	if !n.plain {
-		if t.kind != tokVariable && len(p.values) == 0 && int(t.end-t.start) == len(n.text)+2 {
+		if (t.kind == tokString || t.kind == tokQuoted) && len(p.values) == 0 && int(t.end-t.start) == len(n.text)+2 {
 			n.text = arena.View(p.upper[t.start+1 : t.end-1]) // spares ToUpper its allocation
 		}
 		n.text = strings.ToUpper(n.text)
@@ -159,6 +159,9 @@ func (p *parser) connectorProperty() *Node {
 	if t := &p.tokens[p.index]; p.got(tokString) {
 		n.text = p.substituteIfUsed(p.unquote(t), t.start)
 	} else {
+		if p.tok >= firstAlwaysReserved { // the usual advice would change the key's case
+			p.expectedWithHint("a key", p.tok.String()+" is a reserved word, so as a key it needs single quotes")
+		}
 		p.name(n)
 	}
 	if p.tok == tokDot {

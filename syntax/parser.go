@@ -198,7 +198,8 @@ func (p *parser) name(n *Node) {
 	if t.kind == tokWord && !t.irregular {
 		n.text, n.plain = arena.View(p.upper[t.start:t.end]), true
 	} else {
-		n.SetText(p.unusualName(t))
+		// In backticks, a kept variable would no longer be one.
+		n.text, n.plain = p.unusualName(t), t.kind == tokVariable && p.keepVariables
 	}
 	p.next()
 }

@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // tokenKind is ordered so that classes of tokens are ranges; keywords follow
 // tokWord.
 type tokenKind uint8
@@ -108,6 +110,7 @@ func (t token) class() TokenClass {
 // appendTokens appends the current statement's tokens and comments in order.
 func (l *lexer) appendTokens(all []Token) []Token {
 	comments := l.comments
+	all = slices.Grow(all, len(l.tokens)+len(comments))
 	for _, t := range l.tokens {
 		for ; len(comments) > 0 && comments[0].Start < t.start; comments = comments[1:] {
 			all = append(all, Token{CommentToken, comments[0]})
