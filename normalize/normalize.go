@@ -54,6 +54,7 @@ func Read(reader *syntax.Reader) (string, error) {
 	}
 	text := string(out)
 	if w.out = out; cap(out) <= maxPooledText {
+		clear(w.nodes[:]) // they point into the input
 		workspaces.Put(w)
 	}
 	if errs != nil {

@@ -17,8 +17,16 @@ type lambdas struct {
 	outer  *lambdas
 }
 
-func (l *lambdas) bind(name string) bool {
-	for ; l != nil; l = l.outer {
+// maxLambdasSearched keeps a lookup cheap. Past it a qualifier stays, which is
+// always safe.
+const maxLambdasSearched = 16
+
+// mayBind reports whether name, written bare, could mean a lambda's parameter.
+func (l *lambdas) mayBind(name string) bool {
+	for searched := 0; l != nil; l = l.outer {
+		if searched++; searched > maxLambdasSearched {
+			return true
+		}
 		for parameter := l.lambda.First; parameter.Kind == syntax.Name; parameter = parameter.Next {
 			if parameter.Text() == name {
 				return true
@@ -90,7 +98,7 @@ func (s *scope) rewrite(parent *syntax.Node, around *lambdas) {
 		switch {
 		case n.First == nil:
 		case n.Kind == syntax.Column:
-			if n.First.Text() == s.only && !around.bind(n.Text()) {
+			if n.First.Text() == s.only && !around.mayBind(n.Text()) {
 				n.First = nil
 			} else {
 				s.qualified = true
