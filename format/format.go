@@ -36,7 +36,7 @@ func StringWithWarnings(sql string, opts ...syntax.Option) (text string, warning
 		p.load(statement)
 		p.startWord(0, true, 0)
 		start := len(p.out)
-		p.run(0, len(p.words), 0)
+		p.run(0, len(p.words), 1)
 		if len(p.out)-start > syntax.MaxStatementSize || len(p.out) >= syntax.MaxInputSize {
 			return "", tree.Warnings, tree.File.Errorf(statement.Span.Start, "formatting this statement would pass the limit on size")
 		}

@@ -44,6 +44,7 @@ func TestDetails(t *testing.T) {
 		"line breaks in a string":   {"set 'a'='x \r\n\ny';", "SET 'a' = 'x \r\n\ny';\n"},
 		"bare dashes under LF":      {"--\n drop type a;\ndrop type b;", "--\n drop type a;\nDROP TYPE b;\n"},
 		"bare dashes under CRLF":    {"--\r\ndrop type a;", "-- \nDROP TYPE a;\n"},
+		"bare dashes under CR":      {"--\rdrop type a;\rdrop type b;", "--\ndrop type a;\nDROP TYPE b;\n"},
 		"dashes and a space":        {"--  \ndrop type a;", "-- \nDROP TYPE a;\n"},
 		"dashes over an empty line": {"--\n\ndrop type a;", "--\n\nDROP TYPE a;\n"},
 		"dashes on the last line":   {"drop type a;\n--\n", "DROP TYPE a;\n--\n"},

@@ -36,6 +36,8 @@ func checkLaws(t *testing.T, sql string, opts ...syntax.Option) string {
 	return once
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func comments(t *testing.T, sql string, opts []syntax.Option) (all []string) {
 	t.Helper()
 	file, tokens, err := syntax.Tokens(sql, opts...)
@@ -44,7 +46,7 @@ func comments(t *testing.T, sql string, opts []syntax.Option) (all []string) {
 	}
 	for _, token := range tokens {
 		if token.Class == syntax.CommentToken {
-			text := strings.ReplaceAll(file.Text[token.Span.Start:token.Span.End], "\r", "")
+			text := lineEnds.Replace(file.Text[token.Span.Start:token.Span.End])
 			all = append(all, strings.TrimRight(text, " \t"))
 		}
 	}
@@ -63,7 +65,7 @@ func readFile(tb testing.TB, path string) string {
 func TestCommentsAndSpaceInAnyGap(t *testing.T) {
 	gaps := []string{
 		"\n", "\r\n\r\n", "\r", "\t", "/* b */", "\n/* b */", "/* b */\n", "\n\n/* b */ /* c */", "/* b\r\n  c */",
-		" -- l\n", "\n-- l  \n", "\n\n-- l\n\n", " --\nhidden\n", " --\n\n", " --\r\n", " -- \n",
+		" -- l\n", "\n-- l  \n", "\n\n-- l\n\n", " --\nhidden\n", " --\n\n", " --\r\n", " -- \n", " --\rhidden\r",
 		"/* a comment that is long enough to push most lines past their width */",
 	}
 	statements, err := syntax.Split(readFile(t, "testdata/queries.sql") + readFile(t, "testdata/statements.sql"))

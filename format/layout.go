@@ -53,7 +53,10 @@ func (p *printer) pieceEnd(lo, hi int, at seam) int {
 
 // stack gives each piece of a run a line of its own.
 func (p *printer) stack(lo, hi, hang int, at seam) {
-	if at == andSeam || at == orSeam {
+	switch at {
+	case clauseSeam:
+		hang = 0
+	case andSeam, orSeam:
 		p.indent = hang // so that a bracket in the first operand lines up with the others
 	}
 	for lo < hi {

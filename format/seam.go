@@ -24,7 +24,7 @@ const (
 	orSeam
 
 	aliasSeam  // breaks only where the line is full
-	partSeam   // THEN, WITHIN, ON, VALUES
+	partSeam   // THEN, WITHIN, ON
 	packedSeam // between literals; breaks only where the line is full
 	itemSeam
 	clauseSeam
@@ -67,7 +67,9 @@ func (s *source) mark(n *syntax.Node) bool {
 		s.markClauses(n)
 	case syntax.Join:
 		s.first(n).startClause()
-	case syntax.Within, syntax.On, syntax.Values:
+	case syntax.Values:
+		s.first(n).seam = clauseSeam // but a short INSERT stays on one line
+	case syntax.Within, syntax.On:
 		s.first(n).seam = partSeam
 	case syntax.Item:
 		if n.Text() != "" {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -48,7 +49,16 @@ type comment struct {
 
 // load makes words those of the next statement, ready to be laid out.
 func (s *source) load(statement *syntax.Node) {
-	s.words, s.comments = s.words[:0], s.comments[:0]
+	count := 1 // for a missing semicolon
+	for _, t := range s.rest {
+		if t.Span.Start >= statement.Span.End {
+			break
+		}
+		if t.Class != syntax.CommentToken {
+			count++
+		}
+	}
+	s.words, s.comments = slices.Grow(s.words[:0], count), s.comments[:0]
 	for s.end < statement.Span.End {
 		s.words = append(s.words, s.takeWord())
 	}
@@ -101,8 +111,8 @@ func tidyComment(text string) string {
 	switch {
 	case strings.HasPrefix(text, "/*"):
 		return lineEnds.Replace(text)
-	case strings.HasPrefix(text, "--\n"): // it hides the next line, and must go on doing so
-		return text
+	case strings.HasPrefix(text, "--\n"), strings.HasPrefix(text, "--\r"):
+		return lineEnds.Replace(text) // it hides the next line, and must go on doing so
 	}
 	if text = strings.TrimRight(text, " \t"); text == "--" {
 		return "-- " // without the space it would hide the next line
