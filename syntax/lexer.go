@@ -132,11 +132,20 @@ func (l *lexer) scanStatement() {
 		default:
 			i++
 		}
-		if len(tokens) == cap(tokens) && len(tokens) > 0 && start-int(tokens[0].start) > MaxStatementSize {
-			tokens = tokens[:1] // it will be refused; only its end is still needed
+		if len(tokens) == cap(tokens) {
+			tokens = makeRoom(tokens, start)
 		}
 		tokens = append(tokens, token{kind: class, irregular: irregular, start: int32(start), end: int32(i)})
 	}
+}
+
+// makeRoom readies a full slice for the token at start. It doubles, since the
+// smaller steps of append would copy a huge statement five times over.
+func makeRoom(tokens []token, start int) []token {
+	if len(tokens) > 0 && start-int(tokens[0].start) > MaxStatementSize {
+		return tokens[:1] // it will be refused; only its end is still needed
+	}
+	return append(make([]token, 0, 2*len(tokens)), tokens...)
 }
 
 func (l *lexer) finishStatement(tokens []token, end int) {

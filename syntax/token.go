@@ -1,7 +1,5 @@
 package syntax
 
-import "slices"
-
 // tokenKind is ordered so that classes of tokens are ranges; keywords follow
 // tokWord.
 type tokenKind uint8
@@ -110,7 +108,9 @@ func (t token) class() TokenClass {
 // appendTokens appends the current statement's tokens and comments in order.
 func (l *lexer) appendTokens(all []Token) []Token {
 	comments := l.comments
-	all = slices.Grow(all, len(l.tokens)+len(comments))
+	if count := len(l.tokens) + len(comments); count > cap(all)-len(all) {
+		all = append(make([]Token, 0, 2*len(all)+count), all...) // doubles, like makeRoom
+	}
 	for _, t := range l.tokens {
 		for ; len(comments) > 0 && comments[0].Start < t.start; comments = comments[1:] {
 			all = append(all, Token{CommentToken, comments[0]})
