@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -66,14 +67,9 @@ func (o *options) syntax() (opts []syntax.Option) {
 	return opts
 }
 
-// oldSyntax reads stored text under no version, since an older server than
-// today's may have written it. Only those before 6.1 read text differently.
 func (o *options) oldSyntax() []syntax.Option {
-	if !o.observed {
-		return o.syntax()
+	if o.observed {
+		return script.StoredOptions(o.settings().Version)
 	}
-	if version := o.settings().Version; version.Before(6, 1) {
-		return []syntax.Option{syntax.WithVersion(version)}
-	}
-	return nil
+	return o.syntax()
 }

@@ -16,6 +16,7 @@ type builder struct {
 	*Script
 	errs []error
 
+	version  syntax.Version // of the server, for FromState
 	file     *syntax.File
 	settings map[string]string
 	shared   bool // a definition holds settings, so SET must copy them first

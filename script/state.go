@@ -25,6 +25,7 @@ type Unreadable struct {
 func FromState(state *cluster.State) *Script {
 	b := newBuilder(len(state.Types) + len(state.Sources))
 	b.Server = state
+	b.version, _ = syntax.ParseVersion(state.Info.Version) // one that is not understood is taken as the newest
 	for _, custom := range state.Types {
 		text, exact := custom.Schema.SQL()
 		key := identity.Key{Kind: identity.Type, Name: custom.Name}
@@ -64,13 +65,20 @@ func FromState(state *cluster.State) *Script {
 	return b.Script
 }
 
+// StoredOptions returns the options for reading text that a server of the given
+// version holds. It has no variables, and an older server may have written it,
+// so the version matters only before 6.1, where text is read differently.
+func StoredOptions(version syntax.Version) []syntax.Option {
+	if version.Before(6, 1) {
+		return []syntax.Option{syntax.WithVersion(version)}
+	}
+	return nil
+}
+
 // addStored adds the object that the server knows by key. It returns nil if the
 // text is unreadable, and the earlier definition for a repeated INSERT INTO.
 func (b *builder) addStored(key identity.Key, text string) *Definition {
-	opts := []syntax.Option{syntax.WithFilename("the server's " + key.String())}
-	if version, err := syntax.ParseVersion(b.Server.Info.Version); err == nil && version.Before(6, 1) {
-		opts = append(opts, syntax.WithVersion(version)) // these read comments and GROUP BY differently
-	}
+	opts := append(StoredOptions(b.version), syntax.WithFilename("the server's "+key.String()))
 	d, err := readStored(key, text, opts)
 	if err != nil {
 		b.Unreadable = append(b.Unreadable, Unreadable{key, err})

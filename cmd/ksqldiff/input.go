@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ksqldiff/ksqldiff/script"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+const (
+	stdinPath = "-"
+	stdinName = "<stdin>"
+)
+
+// read returns the files that the paths name, in order.
+func (a *app) read(paths ...string) ([]script.File, error) {
+	at := slices.Index(paths, stdinPath)
+	if at < 0 {
+		return script.ReadFiles(paths...)
+	}
+	if a.stdinRead {
+		return nil, errors.New("standard input can be named only once")
+	}
+	a.stdinRead = true
+	before, beforeErr := a.read(paths[:at]...)
+	stdin, stdinErr := script.ReadFile(stdinName, a.stdin)
+	after, afterErr := a.read(paths[at+1:]...)
+	return slices.Concat(before, []script.File{stdin}, after), errors.Join(beforeErr, stdinErr, afterErr)
+}
+
+// load reads the paths as one set of objects, and prints its warnings and notices.
+func (a *app) load(paths ...string) (*script.Script, error) {
+	return a.loadWith(a.syntaxOptions(), paths...)
+}
+
+func (a *app) loadWith(opts []syntax.Option, paths ...string) (*script.Script, error) {
+	files, err := a.read(paths...)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := script.ParseFiles(files, opts...)
+	if err != nil {
+		return nil, err
+	}
+	a.remark("warning", loaded.Warnings)
+	a.remark("notice", loaded.Notices)
+	return loaded, nil
+}
+
+// rewritten is what normalize or fmt makes of one file.
+type rewritten struct {
+	text     string
+	warnings []*syntax.Error
+	err      error
+}
+
+// rewriteEach rewrites the files on all cores, and then hands each sound result
+// to use, in order. A broken file does not stop the others.
+func (a *app) rewriteEach(paths []string, rewrite func(text string, opts []syntax.Option) rewritten, use func(script.File, string) error) error {
+	files, err := a.read(paths...)
+	if err != nil {
+		return err
+	}
+	results := make([]rewritten, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		group.Go(func() error {
+			results[i] = rewrite(file.Text, a.syntaxOptions(syntax.WithFilename(file.Name)))
+			return nil
+		})
+	}
+	errs := []error{group.Wait()}
+	for i, result := range results {
+		if a.remark("warning", result.warnings); result.err == nil {
+			result.err = use(files[i], result.text)
+		}
+		errs = append(errs, result.err)
+	}
+	return errors.Join(errs...)
+}

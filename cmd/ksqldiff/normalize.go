@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/script"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+func (a *app) normalizeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "normalize PATH...",
+		Short: "Print canonical text, one statement a line",
+		Long:  "Print canonical text, one statement a line. A connector's secrets are printed as they are.",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, paths []string) error {
+			return a.rewriteEach(paths, canonical, func(_ script.File, text string) (err error) {
+				if text != "" {
+					_, err = fmt.Fprintln(a.stdout, text)
+				}
+				return err
+			})
+		},
+	}
+}
+
+func canonical(sql string, opts []syntax.Option) rewritten {
+	reader := syntax.NewReader(sql, opts...)
+	defer reader.Close()
+	text, err := normalize.Read(reader)
+	return rewritten{text, reader.Warnings(), err}
+}

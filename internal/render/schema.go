@@ -1,0 +1,30 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// Schemas prints the columns of each source.
+func Schemas(w *bufio.Writer, sources []*catalog.Source) error {
+	kinds := [...]string{catalog.KeyColumn: " KEY", catalog.HeaderColumn: " HEADER"}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for i, source := range sources {
+		if i > 0 {
+			fmt.Fprintln(table)
+		}
+		fmt.Fprintf(table, "%s %s\n", strings.ToUpper(string(source.Kind)), syntax.QuoteName(source.Name))
+		for _, column := range source.Columns {
+			fmt.Fprintf(table, "  %s\t%s%s\n", Visible(syntax.QuoteName(column.Name)), Visible(column.Type.String()), kinds[column.Kind])
+		}
+		if source.Partial {
+			fmt.Fprintln(table, "  (not all of its columns or sources are known)")
+		}
+	}
+	return table.Flush()
+}
