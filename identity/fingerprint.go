@@ -5,8 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"sync"
 
+	"github.com/ksqldiff/ksqldiff/internal/pool"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -55,14 +55,12 @@ func FingerprintOfTree(statement *syntax.Node, secret []byte) (Fingerprint, erro
 	return Fingerprint(text[:]), nil
 }
 
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
-// maxPooledText keeps the memory of a huge input out of the pool.
-const maxPooledText = 256 << 10
+var buffers pool.Pool[[]byte]
 
 // digest hashes the version, a line feed and the canonical text of n.
 func digest(n *syntax.Node, secret []byte) (sum [sha256.Size]byte) {
-	buffer, _ := buffers.Get().(*[]byte)
+	size := int(n.Span.End - n.Span.Start)
+	buffer := buffers.Get(size)
 	*buffer = syntax.Printer{}.Append(append((*buffer)[:0], fingerprintVersion+"\n"...), n)
 	if secret == nil {
 		sum = sha256.Sum256(*buffer)
@@ -71,8 +69,6 @@ func digest(n *syntax.Node, secret []byte) (sum [sha256.Size]byte) {
 		mac.Write(*buffer)
 		copy(sum[:], mac.Sum(nil))
 	}
-	if cap(*buffer) <= maxPooledText {
-		buffers.Put(buffer)
-	}
+	buffers.Put(buffer, max(cap(*buffer), size))
 	return sum
 }

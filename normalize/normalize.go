@@ -13,9 +13,10 @@ package normalize
 
 import (
 	"errors"
-	"sync"
+	"slices"
 
 	"github.com/ksqldiff/ksqldiff/internal/arena"
+	"github.com/ksqldiff/ksqldiff/internal/pool"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -31,9 +32,9 @@ func String(sql string, opts ...syntax.Option) (string, error) {
 // Read is [String] for the rest of a reader's text, for callers that go on to
 // ask the reader for its warnings.
 func Read(reader *syntax.Reader) (string, error) {
-	w, _ := workspaces.Get().(*workspace)
+	w := workspaces.Get(len(reader.Text()))
 	printer := syntax.Printer{Version: reader.Version()}
-	out := w.out[:0]
+	out := slices.Grow(w.out[:0], len(reader.Text()))
 	var errs []error
 	for reader.More() {
 		statement, err := reader.Next()
@@ -53,10 +54,9 @@ func Read(reader *syntax.Reader) (string, error) {
 		out = append(printer.Append(out, statement), ';')
 	}
 	text := string(out)
-	if w.out = out; cap(out) <= maxPooledText {
-		clear(w.nodes[:]) // they point into the input
-		workspaces.Put(w)
-	}
+	w.out = out
+	clear(w.nodes[:]) // they point into the input
+	workspaces.Put(w, max(cap(out), len(reader.Text())))
 	if errs != nil {
 		return "", errors.Join(errs...)
 	}
@@ -84,10 +84,7 @@ type workspace struct {
 	out   []byte
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
-
-// maxPooledText keeps the memory of a huge input out of the pool.
-const maxPooledText = 256 << 10
+var workspaces pool.Pool[workspace]
 
 // rewriter holds the memory for what a rewrite adds to a tree.
 type rewriter struct {

@@ -207,45 +207,45 @@ func (v Version) reserves(word tokenKind) bool {
 		(period.until.IsZero() || v.Before(period.until.Major, period.until.Minor))
 }
 
-// A word is looked up by its head: its first eight bytes as one integer.
-type keywordSlot struct {
-	head   uint64
-	length uint8
-	kind   tokenKind
+// packedWord is an upper-case word of up to 16 bytes, padded with zeros.
+type packedWord struct{ head, tail uint64 }
+
+func pack(word string) packedWord {
+	var bytes [16]byte
+	copy(bytes[:], word)
+	return packedWord{binary.LittleEndian.Uint64(bytes[:8]), binary.LittleEndian.Uint64(bytes[8:])}
 }
 
 const keywordSlotBits = 10
 
-var keywordSlots = func() (slots [1 << keywordSlotBits]keywordSlot) {
+// keywordSlots is a hash table with linear probing. It is mostly empty, so a
+// name that is no keyword seldom costs more than one byte's load.
+var keywordSlots, packedKeywords = func() (slots [1 << keywordSlotBits]tokenKind, packed [256]packedWord) {
 	for kind := tokWord + 1; kind <= lastKeyword; kind++ {
-		word := keywordText[kind]
-		head := headOf(word)
-		i := keywordHash(head)
-		for slots[i].kind != 0 {
+		packed[kind] = pack(keywordText[kind])
+		i := packed[kind].hash()
+		for slots[i] != 0 {
 			i = (i + 1) % uint64(len(slots))
 		}
-		slots[i] = keywordSlot{head, uint8(len(word)), kind}
+		slots[i] = kind
 	}
-	return slots
+	return slots, packed
 }()
 
-func keywordHash(head uint64) uint64 { return head * 0x9E3779B97F4A7C15 >> (64 - keywordSlotBits) }
+func (w packedWord) hash() uint64 { return w.head * 0x9E3779B97F4A7C15 >> (64 - keywordSlotBits) }
 
-func headOf(word string) uint64 {
-	var head [8]byte
-	copy(head[:], word)
-	return binary.LittleEndian.Uint64(head[:])
-}
-
-// lookupWord returns the keyword that an upper-case word spells, or tokWord.
-func lookupWord(head uint64, word string) tokenKind {
-	for i := keywordHash(head); ; i++ {
-		slot := &keywordSlots[i%uint64(len(keywordSlots))]
-		if slot.head == head && int(slot.length) == len(word) && (len(word) <= 8 || keywordText[slot.kind] == word) {
-			return slot.kind
-		}
-		if slot.kind == 0 {
+// lookup returns the keyword that w spells, or tokWord.
+func (w packedWord) lookup() tokenKind {
+	for i := w.hash(); ; i++ {
+		kind := keywordSlots[i%uint64(len(keywordSlots))]
+		if kind == 0 {
 			return tokWord
+		}
+		if packedKeywords[kind] == w {
+			return kind
 		}
 	}
 }
+
+// lookupWord is lookup for a word of any length: no keyword fills 16 bytes.
+func lookupWord(word string) tokenKind { return pack(word).lookup() }

@@ -74,7 +74,7 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 func isWordByte(c byte) bool { return c-'@' <= 'Z'-'@' || isDigit(c) || c == '_' }
 
 // How the first byte of a token is handled; other entries of byteClass are the
-// kind of a token that is always one byte long.
+// kind of the token that the byte is on its own.
 const (
 	classOther = tokEnd
 	classSpace = tokInvalid
@@ -87,57 +87,86 @@ var byteClass = func() (classes [256]tokenKind) {
 	}
 	classes['_'] = classWord
 	classes[' '], classes['\t'], classes['\r'], classes['\n'] = classSpace, classSpace, classSpace, classSpace
-	classes['('], classes[')'], classes['['], classes[']'] = tokLeftParen, tokRightParen, tokLeftBracket, tokRightBracket
-	classes[','], classes['+'], classes['*'], classes['%'] = tokComma, tokPlus, tokStar, tokPercent
+	for kind := tokLeftParen; kind < tokInvalid; kind++ {
+		if quoted := tokenText[kind]; len(quoted) == len(`"x"`) {
+			classes[quoted[1]] = kind
+		}
+	}
 	return classes
+}()
+
+// A symbol may be the start of a longer token only if it and the next byte have
+// the two bits of mayPair between them.
+const pairFirst, pairSecond = 1, 2
+
+var mayPair = func() (bits [256]uint8) {
+	for _, c := range ".=<>-/" {
+		bits[c] |= pairFirst
+	}
+	for _, c := range "0123456789=>-*" {
+		bits[c] |= pairSecond
+	}
+	return bits
 }()
 
 // scanStatement fills tokens up to the next semicolon or the end of the text.
 func (l *lexer) scanStatement() {
 	l.comments, l.oversized = l.comments[:0], false
-	tokens, upper, i := l.tokens[:0], l.upper, l.offset
-	for {
-		class := byteClass[upper[i]]
-		for class == classSpace {
-			i++
-			class = byteClass[upper[i]]
+	for tokens, i := l.tokens[:0], l.offset; ; {
+		if tokens, i = scanCommon(tokens, l.upper, i); len(tokens) == cap(tokens) {
+			tokens = makeRoom(tokens, i)
+			continue
 		}
-		start, irregular := i, false
-		switch class {
-		case classWord:
-			head := binary.LittleEndian.Uint64(upper[i : i+8 : i+8])
-			length := wordLength(head)
-			i += length
-			if length < 8 {
-				head &= 1<<(uint(length)*8&63) - 1
-			}
-			for length == 8 {
-				length = wordLength(binary.LittleEndian.Uint64(upper[i : i+8 : i+8]))
-				i += length
-			}
-			if upper[i] < utf8.RuneSelf {
-				class = lookupWord(head, arena.View(upper[start:i]))
-			} else {
-				class, i, irregular = l.scanWord(start)
-			}
-		case classOther:
-			class, i, irregular = l.scanOther(i)
-			if class == tokComment {
-				continue
-			}
-			if class <= tokSemicolon {
-				l.finishStatement(append(tokens, token{kind: class, start: int32(start), end: int32(i)}), i)
-				return
-			}
-		default:
-			i++
+		kind, end, irregular := l.scanOther(i)
+		if kind != tokComment {
+			tokens = tokens[:len(tokens)+1]
+			tokens[len(tokens)-1].set(kind, irregular, i, end)
 		}
-		if len(tokens) == cap(tokens) {
-			tokens = makeRoom(tokens, start)
+		if i = end; kind <= tokSemicolon {
+			l.finishStatement(tokens, end)
+			return
 		}
-		tokens = append(tokens, token{kind: class, irregular: irregular, start: int32(start), end: int32(i)})
 	}
 }
+
+// scanCommon scans plain words and one-byte symbols from i until it meets
+// something else or tokens is full. Most of a text goes through here, so it
+// makes no calls, which lets it keep all its state in registers.
+func scanCommon(tokens []token, upper []byte, i int) ([]token, int) {
+	n := len(tokens)
+	for tokens = tokens[:cap(tokens)]; n < len(tokens); n++ {
+		kind := byteClass[upper[i]]
+		for kind == classSpace {
+			i++
+			kind = byteClass[upper[i]]
+		}
+		ahead, end := (*[padding]byte)(upper[i:]), i+1
+		if kind == classWord {
+			word := packedWord{head: binary.LittleEndian.Uint64(ahead[:8])}
+			length := wordLength(word.head)
+			if length < 8 {
+				word.head &= lowBytes(length)
+			} else {
+				word.tail = binary.LittleEndian.Uint64(ahead[8:])
+				if length += wordLength(word.tail); length == padding {
+					break
+				}
+				word.tail &= lowBytes(length - 8)
+			}
+			if ahead[length%padding] >= utf8.RuneSelf {
+				break
+			}
+			kind, end = word.lookup(), i+length
+		} else if kind == classOther || mayPair[ahead[0]]&(mayPair[ahead[1]]/pairSecond) != 0 {
+			break
+		}
+		tokens[n].set(kind, false, i, end)
+		i = end
+	}
+	return tokens[:n], i
+}
+
+func lowBytes(count int) uint64 { return 1<<(uint(count)*8%64) - 1 }
 
 // makeRoom readies a full slice for the token at start. It doubles, since the
 // smaller steps of append would copy a huge statement five times over.
@@ -145,22 +174,22 @@ func makeRoom(tokens []token, start int) []token {
 	if len(tokens) > 0 && start-int(tokens[0].start) > MaxStatementSize {
 		return tokens[:1] // it will be refused; only its end is still needed
 	}
-	return append(make([]token, 0, 2*len(tokens)), tokens...)
+	return append(make([]token, 0, max(2*len(tokens), 32)), tokens...)
 }
 
 func (l *lexer) finishStatement(tokens []token, end int) {
 	l.offset = end
 	l.oversized = end-int(tokens[0].start) > MaxStatementSize
-	for range lookahead {
-		tokens = append(tokens, token{start: int32(end), end: int32(end)})
+	l.tokens = append(tokens, make([]token, lookahead)...)
+	for i := len(tokens); i < len(l.tokens); i++ {
+		l.tokens[i].start, l.tokens[i].end = int32(end), int32(end)
 	}
-	l.tokens = tokens
 }
 
 // tokComment is what scanOther returns for a comment; no token has this kind.
 const tokComment = lastKeyword + 1
 
-// scanOther scans every token but a plain word or a one-byte symbol.
+// scanOther scans the tokens that scanCommon leaves.
 func (l *lexer) scanOther(i int) (kind tokenKind, end int, irregular bool) {
 	c, next := l.upper[i], l.upper[i+1]
 	switch c {
@@ -221,6 +250,9 @@ func (l *lexer) scanRare(i int) (kind tokenKind, end int, irregular bool) {
 	if i == len(l.text) {
 		return tokEnd, i, false
 	}
+	if byteClass[l.upper[i]] == classWord {
+		return l.scanWord(i)
+	}
 	switch string(l.upper[i : i+2]) {
 	case "!=":
 		return tokNotEquals, i + 2, false
@@ -255,8 +287,9 @@ func (l *lexer) wordEnd(i int) int {
 
 func (l *lexer) scanWord(start int) (kind tokenKind, end int, irregular bool) {
 	end = l.wordEnd(start)
-	word := strings.ToUpper(arena.View(l.upper[start:end]))
-	return lookupWord(headOf(word), word), end, true
+	written := arena.View(l.upper[start:end])
+	word := strings.ToUpper(written)
+	return lookupWord(word), end, word != written
 }
 
 func (l *lexer) scanQuoted(start int, kind tokenKind) (_ tokenKind, end int, doubled bool) {

@@ -55,7 +55,7 @@ func bareWord(name string) (kind tokenKind, bare bool) {
 		number := rest == "" || len(rest) > 1 && rest[0] == 'E' && strings.TrimLeft(rest[1:], digits) == ""
 		return tokWord, !number
 	}
-	return lookupWord(headOf(name), name), true
+	return lookupWord(name), true
 }
 
 func appendQuoted(dst []byte, text string, quote byte) []byte {

@@ -51,10 +51,7 @@ func (p *parser) parse(rule func(*parser) *Node) (statement *Node, err *Error) {
 			statement = nil
 		}
 	}()
-	if !p.owned {
-		p.used = 0
-		p.strings.Reset()
-	}
+	p.reserveNodes()
 	p.index, p.tok, p.depth, p.persistent, p.itemStart, p.inUse = 0, p.tokens[0].kind, 0, false, -1, nil
 
 	statement = rule(p)
@@ -130,24 +127,29 @@ func (p *parser) descend() {
 func (p *parser) node(kind Kind) *Node { return p.nodeAt(kind, p.here()) }
 
 func (p *parser) nodeAt(kind Kind, start int32) *Node {
-	if p.used == len(p.slab) {
-		p.grow()
-	}
 	n := &p.slab[p.used]
 	p.used++
-	*n = Node{Kind: kind, Span: Span{Start: start}}
+	n.Kind, n.Span.Start = kind, start
 	return n
 }
 
-// grow starts a new slab. Nodes in the old one stay where they are.
-func (p *parser) grow() {
-	size := max(2*len(p.slab), len(p.tokens))
-	if p.owned {
-		const bytesPerNode, largest = 8, 4096
-		rest := len(p.tokens) - p.index + (len(p.text)-p.offset)/bytesPerNode
-		size = min(rest*2/3+2, largest)
+// reserveNodes readies enough zeroed nodes for the current statement, which has
+// no more of them than it has tokens. Nodes in an earlier slab stay where they are.
+func (p *parser) reserveNodes() {
+	if !p.owned {
+		clear(p.slab[:p.used])
+		p.used = 0
+		p.strings.Reset()
 	}
-	p.slab, p.used = make([]Node, size), 0
+	if len(p.slab)-p.used >= len(p.tokens) {
+		return
+	}
+	spare := len(p.slab)
+	if p.owned { // for the statements to come
+		const bytesPerNode, largest = 12, 4096
+		spare = min((len(p.text)-p.offset)/bytesPerNode, largest)
+	}
+	p.slab, p.used = make([]Node, len(p.tokens)+spare), 0
 }
 
 // finish ends a node at the last token taken.

@@ -3,9 +3,9 @@ package syntax
 import (
 	"errors"
 	"io"
-	"sync"
 
 	"github.com/ksqldiff/ksqldiff/internal/arena"
+	"github.com/ksqldiff/ksqldiff/internal/pool"
 )
 
 // Tree is a parsed text.
@@ -136,20 +136,15 @@ type Reader struct {
 
 // Readers whose trees take their memory with them have a pool of their own, so
 // that they do not empty the buffers of those that reuse it.
-var (
-	reusingReaders = sync.Pool{New: func() any { return new(Reader) }}
-	owningReaders  = sync.Pool{New: func() any { return &Reader{parser: parser{owned: true}} }}
-)
-
-// maxPooledText keeps the memory of a huge input out of the pool.
-const maxPooledText = 256 << 10
+var reusingReaders, owningReaders pool.Pool[Reader]
 
 // NewReader starts reading text. The caller should Close the reader.
 func NewReader(text string, opts ...Option) *Reader { return newReader(&reusingReaders, text, opts) }
 
-func newReader(pool *sync.Pool, text string, opts []Option) *Reader {
-	r, _ := pool.Get().(*Reader)
+func newReader(from *pool.Pool[Reader], text string, opts []Option) *Reader {
+	r := from.Get(len(text))
 	p := &r.parser
+	p.owned = from == &owningReaders
 	for _, opt := range opts {
 		opt(&p.options)
 	}
@@ -245,15 +240,12 @@ func (r *Reader) Warnings() []*Error {
 // Close hands the reader's memory on. The reader must not be used again.
 func (r *Reader) Close() {
 	p := &r.parser
-	if cap(p.upper) > maxPooledText || p.expanded > maxPooledText {
-		return
-	}
-	pool := &reusingReaders
+	to, size := &reusingReaders, max(cap(p.upper), cap(p.tokens), p.expanded)
 	if p.owned {
-		pool = &owningReaders
+		to = &owningReaders
 		p.upper, p.slab, p.used, p.strings, p.chainTail = nil, nil, 0, arena.Text{}, nil
 	}
 	p.text, p.source, p.options, p.variables = "", nil, options{}, variables{}
 	p.warnings, r.scanned, r.unreadable, r.failures = p.warnings[:0], false, nil, 0
-	pool.Put(r)
+	to.Put(r, size)
 }

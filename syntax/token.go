@@ -66,6 +66,12 @@ type token struct {
 	start, end int32
 }
 
+// set writes the fields one by one. A literal would be built on the stack and
+// then copied, which stalls the processor for a sixth of the whole parse.
+func (t *token) set(kind tokenKind, irregular bool, start, end int) {
+	t.kind, t.irregular, t.named, t.start, t.end = kind, irregular, false, int32(start), int32(end)
+}
+
 // TokenClass is the broad sort of a [Token].
 type TokenClass uint8
 

@@ -65,6 +65,7 @@ func (p *parser) readValue(t *token, what string, read func(*parser) *Node) (n *
 	inner := &parser{options: options{version: p.options.version}, owned: true}
 	inner.load(p.valueOf(t))
 	inner.scanStatement()
+	inner.reserveNodes()
 	inner.tok = inner.tokens[0].kind
 	defer func() {
 		if recover() != nil || inner.tok != tokEnd || len(inner.comments) > 0 {
