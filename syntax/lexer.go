@@ -17,6 +17,7 @@ type lexer struct {
 	// upper is text with ASCII letters in upper case and zeros after it. Bare
 	// names are slices of it, and the zeros let scans run without end checks.
 	upper   []byte
+	folded  string // upper, as a string
 	offset  int
 	version Version
 
@@ -36,26 +37,25 @@ const (
 	padding   = 16
 	lookahead = 3
 
-	eachByte = 0x0101010101010101
-	highBits = 0x80 * eachByte
+	// Eight ASCII bytes are tested at once: adding from-c to a byte sets its high
+	// bit if it is c or above, and adding past-c if it is above c.
+	eachByte   = 0x0101010101010101
+	highBits   = 0x80 * eachByte
+	from, past = 0x80, 0x7F
 )
-
-// inRange sets the high bit of each byte of ascii that is from low to high.
-func inRange(ascii uint64, low, high uint64) uint64 {
-	return (ascii + (0x80-low)*eachByte) &^ (ascii + (0x7F-high)*eachByte)
-}
 
 // load starts on a text and reports whether it is all ASCII.
 func (l *lexer) load(text string) (ascii bool) {
 	l.text, l.offset = text, 0
 	upper := append(slices.Grow(l.upper[:0], len(text)+padding), text...)
 	upper = append(upper, make([]byte, padding)...)
-	l.upper = upper
+	l.upper, l.folded = upper, arena.View(upper)
 	var seen uint64
 	for ; len(upper) >= padding; upper = upper[8:] {
 		chunk := binary.LittleEndian.Uint64(upper)
 		seen |= chunk
-		lower := inRange(chunk&^highBits, 'a', 'z') &^ chunk & highBits
+		low := chunk &^ highBits
+		lower := (low + (from-'a')*eachByte) &^ (low + (past-'z')*eachByte) &^ chunk & highBits
 		binary.LittleEndian.PutUint64(upper, chunk^lower>>2)
 	}
 	return seen&highBits == 0
@@ -65,8 +65,10 @@ func (l *lexer) load(text string) (ascii bool) {
 // may hold: letters, '@' (which comes just before 'A'), digits and '_'.
 func wordLength(chunk uint64) int {
 	ascii := chunk &^ highBits
-	word := inRange(ascii, '@', 'Z') | inRange(ascii, '0', '9') | inRange(ascii, '_', '_')
-	return bits.TrailingZeros64((^word|chunk)&highBits) / 8
+	letter := (ascii + (from-'@')*eachByte) &^ (ascii + (past-'Z')*eachByte)
+	digit := (ascii + (from-'0')*eachByte) &^ (ascii + (past-'9')*eachByte)
+	underscore := (ascii + (from-'_')*eachByte) &^ (ascii + (past-'_')*eachByte)
+	return bits.TrailingZeros64((^(letter|digit|underscore)|chunk)&highBits) >> 3
 }
 
 func isDigit(c byte) bool { return c-'0' < 10 }
@@ -140,7 +142,7 @@ func scanCommon(tokens []token, upper []byte, i int) ([]token, int) {
 			i++
 			kind = byteClass[upper[i]]
 		}
-		ahead, end := (*[padding]byte)(upper[i:]), i+1
+		ahead, end := (*[padding]byte)(upper[i:i+padding]), i+1
 		if kind == classWord {
 			word := packedWord{head: binary.LittleEndian.Uint64(ahead[:8])}
 			length := wordLength(word.head)
@@ -153,7 +155,7 @@ func scanCommon(tokens []token, upper []byte, i int) ([]token, int) {
 				}
 				word.tail &= lowBytes(length - 8)
 			}
-			if ahead[length%padding] >= utf8.RuneSelf {
+			if ahead[uint(length)%padding] >= utf8.RuneSelf {
 				break
 			}
 			kind, end = word.lookup(), i+length
@@ -287,7 +289,7 @@ func (l *lexer) wordEnd(i int) int {
 
 func (l *lexer) scanWord(start int) (kind tokenKind, end int, irregular bool) {
 	end = l.wordEnd(start)
-	written := arena.View(l.upper[start:end])
+	written := l.folded[start:end]
 	word := strings.ToUpper(written)
 	return lookupWord(word), end, word != written
 }

@@ -2,8 +2,6 @@ package syntax
 
 import (
 	"strings"
-
-	"github.com/ksqldiff/ksqldiff/internal/arena"
 )
 
 func (p *parser) statement() *Node {
@@ -134,7 +132,7 @@ func (p *parser) sourceProperty() *Node {
 	n := p.connectorProperty()
 	if !n.plain {
 		if (t.kind == tokString || t.kind == tokQuoted) && len(p.values) == 0 && int(t.end-t.start) == len(n.text)+2 {
-			n.text = arena.View(p.upper[t.start+1 : t.end-1]) // spares ToUpper its allocation
+			n.text = p.folded[t.start+1 : t.end-1] // spares ToUpper its allocation
 		}
 		n.text = strings.ToUpper(n.text)
 	}

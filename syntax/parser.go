@@ -196,9 +196,8 @@ func (p *parser) isName(kind tokenKind) bool {
 
 // name takes a name as n's text.
 func (p *parser) name(n *Node) {
-	t := &p.tokens[p.index]
-	if t.kind == tokWord && !t.irregular {
-		n.text, n.plain = arena.View(p.upper[t.start:t.end]), true
+	if t := &p.tokens[p.index]; t.kind == tokWord && !t.irregular {
+		n.text, n.plain = p.folded[t.start:t.end], true
 	} else {
 		// In backticks, a kept variable would no longer be one.
 		n.text, n.plain = p.unusualName(t), t.kind == tokVariable && p.keepVariables
@@ -219,7 +218,7 @@ func (p *parser) unusualName(t *token) string {
 		return p.substituteIfUsed(p.unquote(t), t.start)
 	}
 	t.named = true
-	return strings.ToUpper(arena.View(p.upper[t.start:t.end]))
+	return strings.ToUpper(p.folded[t.start:t.end])
 }
 
 func (p *parser) nameNode() *Node {

@@ -243,7 +243,7 @@ func (r *Reader) Close() {
 	to, size := &reusingReaders, max(cap(p.upper), cap(p.tokens), p.expanded)
 	if p.owned {
 		to = &owningReaders
-		p.upper, p.slab, p.used, p.strings, p.chainTail = nil, nil, 0, arena.Text{}, nil
+		p.upper, p.folded, p.slab, p.used, p.strings, p.chainTail = nil, "", nil, 0, arena.Text{}, nil
 	}
 	p.text, p.source, p.options, p.variables = "", nil, options{}, variables{}
 	p.warnings, r.scanned, r.unreadable, r.failures = p.warnings[:0], false, nil, 0
