@@ -51,6 +51,9 @@ func race(contenders ...func()) []cost {
 func measure(call func(), repeats int) cost {
 	var before, after runtime.MemStats
 	runtime.GC() // no contender pays for another's garbage
+	for range 2 {
+		call() // nor for refilling the pools that this emptied
+	}
 	runtime.ReadMemStats(&before)
 	start := time.Now()
 	for range repeats {

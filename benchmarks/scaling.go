@@ -13,7 +13,11 @@ import (
 
 func growth(small, large func()) (base cost, cell string) {
 	costs := race(small, large)
-	return costs[0], ratio(costs[1].nanoseconds, costs[0].nanoseconds) + " / " + ratio(costs[1].bytes, costs[0].bytes)
+	memory := ratio(costs[1].bytes, costs[0].bytes)
+	if costs[1].bytes < 1024 {
+		memory = "under 1 KB"
+	}
+	return costs[0], ratio(costs[1].nanoseconds, costs[0].nanoseconds) + " / " + memory
 }
 
 // scaling prints what ten times the statement costs, in time and in bytes allocated.

@@ -9,6 +9,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
@@ -49,13 +50,13 @@ type Catalog struct {
 	settings Settings
 	stored   bool // this layer is a server's stored text
 
-	sources     map[string]*Source
+	definitions []*Definition
+	sources     map[string]*Definition
+	others      map[*script.Definition]*Definition
 	types       map[string]*Type
-	topics      map[string]Topic
+	topics      map[string]*Topic
 	inserts     map[string]bool // by sink
 	described   map[string]*cluster.Source
-	definitions []*Definition
-	resolved    map[*script.Definition]*Definition
 }
 
 // New returns an empty catalog.
@@ -88,11 +89,11 @@ func (c *Catalog) WithSettings(settings Settings) *Catalog {
 
 // With returns c plus what a script defines, which hides c's objects of the
 // same names. Topics that c has stay as they are, since ksqlDB never alters one.
-func (c *Catalog) With(s *script.Script) *Catalog { return c.layer(s, s.Server != nil) }
+func (c *Catalog) With(s *script.Script) *Catalog { return c.layer(s, s.Server != nil, nil) }
 
 // WithStored is [Catalog.With] for text that a server stored. Nothing is assumed
 // about its topics, and Confluent Cloud's topic prefix is recognised.
-func (c *Catalog) WithStored(s *script.Script) *Catalog { return c.layer(s, true) }
+func (c *Catalog) WithStored(s *script.Script) *Catalog { return c.layer(s, true, nil) }
 
 // Replace returns c with a script in place of the one that was added last. The
 // script is resolved as if created afresh, so the earlier one's topics are gone,
@@ -101,15 +102,17 @@ func (c *Catalog) Replace(s *script.Script) *Catalog {
 	if c == nil {
 		return c.With(s)
 	}
-	return (&Catalog{base: c.base, settings: c.settings, sources: c.sources, types: c.types}).With(s)
+	return (&Catalog{base: c.base, settings: c.settings, sources: c.sources, types: c.types}).layer(s, s.Server != nil, c)
 }
 
-func (c *Catalog) layer(s *script.Script, stored bool) *Catalog {
+// layer builds on c. It takes over from earlier, if that is not nil, whatever
+// would come out the same.
+func (c *Catalog) layer(s *script.Script, stored bool, earlier *Catalog) *Catalog {
 	size := len(s.Definitions)
 	layer := &Catalog{
 		base: c, settings: c.Settings(), stored: stored,
-		sources: make(map[string]*Source, size), topics: make(map[string]Topic, size),
-		definitions: make([]*Definition, 0, size), resolved: make(map[*script.Definition]*Definition, size),
+		sources: make(map[string]*Definition, size), topics: make(map[string]*Topic, size),
+		definitions: make([]*Definition, 0, size),
 	}
 	if s.Server != nil {
 		layer.learnFromServer(s)
@@ -118,9 +121,34 @@ func (c *Catalog) layer(s *script.Script, stored bool) *Catalog {
 		layer.learnCloudPrefix(s)
 	}
 	for _, d := range dependenciesFirst(s) {
-		layer.add(layer.Resolve(d))
+		if twin := layer.twin(d, earlier); twin != nil {
+			reused := *twin
+			reused.Definition = d
+			layer.add(&reused)
+		} else {
+			layer.add(layer.Resolve(d))
+		}
 	}
 	return layer
+}
+
+// twin returns earlier's definition of a source if it has the same text and
+// everything that it was worked out from is unchanged.
+func (c *Catalog) twin(d *script.Definition, earlier *Catalog) *Definition {
+	if earlier == nil || earlier.stored || c.stored || !d.Key.Kind.IsSource() {
+		return nil
+	}
+	twin := earlier.sources[d.Key.Name]
+	if twin == nil || twin.volatile || len(twin.Missing)+len(twin.Problems) > 0 || !twin.Statement.Equal(d.Statement) {
+		return nil
+	}
+	if twin.Plan != nil && slices.ContainsFunc(twin.Plan.Inputs, func(input Input) bool { return c.Source(input.Name) != input.Source }) {
+		return nil
+	}
+	if _, exists := c.Topic(twin.Source.Topic.Name); exists || twin.Plan != nil && c.parentTopic(twin.Plan) != earlier.parentTopic(twin.Plan) {
+		return nil
+	}
+	return twin
 }
 
 func (c *Catalog) learnCloudPrefix(s *script.Script) {
@@ -135,19 +163,20 @@ func (c *Catalog) learnCloudPrefix(s *script.Script) {
 }
 
 func (c *Catalog) add(d *Definition) {
-	c.definitions, c.resolved[d.Definition] = append(c.definitions, d), d
-	switch d.Key.Kind {
-	case identity.Stream, identity.Table:
-		c.sources[d.Source.Name], c.topics[d.Source.Topic.Name] = d.Source, d.Source.Topic
+	if c.definitions = append(c.definitions, d); d.Key.Kind.IsSource() {
+		c.sources[d.Key.Name], c.topics[d.Source.Topic.Name] = d, &d.Source.Topic
+		return
+	}
+	if c.others == nil {
+		c.others, c.inserts = map[*script.Definition]*Definition{}, map[string]bool{}
+	}
+	switch c.others[d.Definition] = d; d.Key.Kind {
 	case identity.Type:
 		if c.types == nil {
 			c.types = map[string]*Type{}
 		}
 		c.types[d.Key.Name] = d.Type
 	case identity.Insert:
-		if c.inserts == nil {
-			c.inserts = map[string]bool{}
-		}
 		c.inserts[d.Sink()] = true
 	}
 }
@@ -161,8 +190,10 @@ func find[V any](c *Catalog, table func(*Catalog) map[string]V, name string) (va
 
 // Source returns the stream or table of that exact name, or nil.
 func (c *Catalog) Source(name string) *Source {
-	source, _ := find(c, func(c *Catalog) map[string]*Source { return c.sources }, name)
-	return source
+	if d, ok := find(c, func(c *Catalog) map[string]*Definition { return c.sources }, name); ok {
+		return d.Source
+	}
+	return nil
 }
 
 // Type returns the custom type of that upper-case name, or nil.
@@ -173,7 +204,10 @@ func (c *Catalog) Type(name string) *Type {
 
 // Topic returns a topic that some source is on.
 func (c *Catalog) Topic(name string) (Topic, bool) {
-	return find(c, func(c *Catalog) map[string]Topic { return c.topics }, name)
+	if topic, ok := find(c, func(c *Catalog) map[string]*Topic { return c.topics }, name); ok {
+		return *topic, true
+	}
+	return Topic{}, false
 }
 
 // HasInsert reports whether an INSERT INTO query writes to the source.
@@ -198,30 +232,4 @@ func (c *Catalog) function(name string) (Function, bool) {
 	}
 	f, ok := builtins[name]
 	return f, ok
-}
-
-// typeOf resolves a written type. A custom type that is not in the catalog is
-// kept by name, and passed to missing.
-func (c *Catalog) typeOf(n *syntax.Node, missing func(*syntax.Node)) *Type {
-	switch n.Kind {
-	case syntax.PrimitiveType:
-		return primitiveNamed(n.Text())
-	case syntax.DecimalType:
-		return Decimal(int(number(n.First.Text())), int(number(n.First.Next.Text())))
-	case syntax.ArrayType:
-		return Array(c.typeOf(n.First, missing))
-	case syntax.MapType:
-		return Map(c.typeOf(n.First, missing), c.typeOf(n.First.Next, missing))
-	case syntax.StructType:
-		var fields []Field
-		for field := range n.Children() {
-			fields = append(fields, Field{field.Text(), c.typeOf(field.First, missing)})
-		}
-		return Struct(fields...)
-	}
-	if t := c.Type(n.Text()); t != nil {
-		return t
-	}
-	missing(n)
-	return &Type{base: n.Text(), custom: true, partial: true, size: 1}
 }

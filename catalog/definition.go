@@ -28,6 +28,10 @@ type Definition struct {
 	// Problems marks what a server would refuse. It is not complete: types of
 	// arguments and operands, for one, are not checked.
 	Problems []*syntax.Error
+
+	// volatile says that it rests on more than its text and its sources: on a
+	// custom type, an existing topic or a registry.
+	volatile bool
 }
 
 // Resolve works out a definition against the catalog, without adding it.
@@ -35,7 +39,10 @@ func (c *Catalog) Resolve(definition *script.Definition) *Definition {
 	if c == nil {
 		c = &Catalog{}
 	}
-	if d := c.resolved[definition]; d != nil {
+	if d := c.sources[definition.Key.Name]; d != nil && d.Definition == definition {
+		return d
+	}
+	if d := c.others[definition]; d != nil {
 		return d
 	}
 	r := resolver{c, &Definition{Definition: definition}}
@@ -72,12 +79,35 @@ func (r resolver) missing(at *syntax.Node, what string) {
 	}
 }
 
+// resolveType resolves a written type. A custom type that is not in the catalog is
+// kept by name.
 func (r resolver) resolveType(n *syntax.Node) *Type {
-	return r.catalog.typeOf(n, func(custom *syntax.Node) { r.missing(custom, "type") })
+	switch n.Kind {
+	case syntax.PrimitiveType:
+		return primitiveNamed(n.Text())
+	case syntax.DecimalType:
+		return Decimal(int(number(n.First.Text())), int(number(n.First.Next.Text())))
+	case syntax.ArrayType:
+		return Array(r.resolveType(n.First))
+	case syntax.MapType:
+		return Map(r.resolveType(n.First), r.resolveType(n.First.Next))
+	case syntax.StructType:
+		var fields []Field
+		for field := range n.Children() {
+			fields = append(fields, Field{field.Text(), r.resolveType(field.First)})
+		}
+		return Struct(fields...)
+	}
+	r.volatile = true
+	if t := r.catalog.Type(n.Text()); t != nil {
+		return t
+	}
+	r.missing(n, "type")
+	return &Type{base: n.Text(), custom: true, partial: true, size: 1}
 }
 
 func (r resolver) source() {
-	r.Source = &Source{Name: r.Statement.Text(), Kind: r.Key.Kind}
+	r.Source = &Source{Name: r.Statement.Text(), Kind: r.Key.Kind, observed: r.catalog.stored}
 	if query := r.Query(); query != nil {
 		r.analyze(query)
 	}
@@ -100,11 +130,8 @@ func (r resolver) source() {
 }
 
 func (r resolver) declaredColumns() {
-	declared, count := r.Statement.Child(syntax.Columns), 0
-	for range declared.Children() {
-		count++
-	}
-	columns := make([]Column, 0, count)
+	declared := r.Statement.Child(syntax.Columns)
+	columns := make([]Column, 0, declared.Len())
 	for n := range declared.Children() {
 		column := Column{Name: n.Text(), Type: r.resolveType(n.First), Node: n}
 		switch n.Op {
@@ -133,13 +160,15 @@ func (r resolver) declaredColumns() {
 // known only if the catalog has this very source from a server.
 func (r resolver) inferred(side *property.Side, columns []Column) []Column {
 	existing, format := r.catalog.Source(r.Source.Name), r.Source.Property(side.Format)
-	if existing == nil || existing.Partial || !r.catalog.isStored(existing) || existing.Topic.Name != r.Source.Topic.Name ||
+	r.volatile = true
+	if existing == nil || existing.Partial || !existing.observed || existing.Topic.Name != r.Source.Topic.Name ||
 		existing.Property(side.Format) != format ||
 		r.Source.Property(side.SchemaID) != "" && r.Source.Property(side.SchemaID) != existing.Property(side.SchemaID) {
 		// A server's own text has every column that was inferred.
 		r.Source.Partial = r.Source.Partial || !r.catalog.stored
 		return columns
 	}
+	r.Source.observed = true
 	var found []Column
 	for _, column := range existing.Columns {
 		if column.Kind != HeaderColumn && (column.Kind == KeyColumn) == side.IsKey {
@@ -153,11 +182,4 @@ func (r resolver) inferred(side *property.Side, columns []Column) []Column {
 		slices.SortStableFunc(columns, func(a, b Column) int { return rank[a.Kind] - rank[b.Kind] })
 	}
 	return columns
-}
-
-func (c *Catalog) isStored(source *Source) bool {
-	for c.sources[source.Name] != source {
-		c = c.base
-	}
-	return c.stored
 }

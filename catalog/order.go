@@ -8,6 +8,9 @@ import (
 // dependenciesFirst orders a script's definitions so that each follows those it
 // uses. A cycle is cut anywhere, which leaves a source unknown.
 func dependenciesFirst(s *script.Script) []*script.Definition {
+	if len(s.Definitions) == 1 {
+		return s.Definitions
+	}
 	type frame struct {
 		definition *script.Definition
 		expanded   bool

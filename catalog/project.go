@@ -10,32 +10,16 @@ import (
 // nameGenerator hands out, for each stem, the lowest number that no column of
 // the sources and no earlier generated name has. It ignores explicit aliases,
 // as the server does.
-type nameGenerator struct {
-	taken map[numbered]bool
-	free  map[string]int
-}
-
-type numbered struct {
-	stem   string
-	number int
-}
+type nameGenerator struct{ free naming.Counters }
 
 func (g *nameGenerator) next(stem string, inputs []Input) string {
-	if g.free == nil {
-		g.taken, g.free = make(map[numbered]bool, len(inputs[0].columns())), map[string]int{}
-		for _, input := range inputs {
-			for _, column := range input.columns() {
-				stem, number := naming.Split(column.Name)
-				g.taken[numbered{stem, number}] = true
-			}
+	for number := g.free.Of(stem); ; number++ {
+		name := naming.Join(stem, number)
+		if !slices.ContainsFunc(inputs, func(input Input) bool { return input.Source.takes(name) }) {
+			g.free.Set(stem, number+1)
+			return name
 		}
 	}
-	number := g.free[stem]
-	for g.taken[numbered{stem, number}] {
-		number++
-	}
-	g.free[stem] = number + 1
-	return naming.Join(stem, number)
 }
 
 // resolveItem adds a select item to Items. written is the same item in the
@@ -120,27 +104,33 @@ func (a *analysis) project() {
 		}
 	}
 	a.Source.Partial = !a.Exact
-	if repeated := a.Source.setColumns(columns); repeated != nil {
+	a.Source.setColumns(columns)
+	if repeated := a.Source.repeatedColumn(); repeated != nil {
 		a.unresolved(repeated.Node, "the query has two columns named %s", syntax.QuoteName(repeated.Name))
 	}
 }
 
 func isStar(item Column) bool { return item.Value.Kind == syntax.Star }
 
-// maxColumns stops stars over stars from doubling a source without end.
-const maxColumns = 200_000
+// maxColumns is the most that stars are expanded to. Stars over stars would
+// otherwise double a source without end.
+const maxColumns = 20_000
 
 func (a *analysis) expandStars() {
-	items := a.Items
-	a.Items = make([]Column, 0, len(items)+len(a.Inputs[0].columns()))
+	items, available := a.Items, 0
+	for _, input := range a.Inputs {
+		available += len(input.columns())
+	}
+	a.Items = make([]Column, 0, len(items)+min(available, maxColumns))
 	for _, item := range items {
 		if !isStar(item) {
 			a.Items = append(a.Items, item)
 			continue
 		}
-		if a.Exact = a.Exact && len(a.Items) < maxColumns && len(a.Problems) == 0; !a.Exact {
+		fits := len(a.Items)+available <= maxColumns
+		if a.Exact = a.Exact && fits && len(a.Problems) == 0; !a.Exact {
 			a.Items = append(a.Items, item) // it stands for the columns that are not known
-			if len(a.Items) >= maxColumns {
+			if !fits {
 				continue
 			}
 		}

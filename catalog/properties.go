@@ -33,7 +33,7 @@ func number(text string) int64 {
 // writtenProperties takes over the WITH clause, less what has no effect.
 func (r resolver) writtenProperties() {
 	s := r.Source
-	s.Properties = make([]Property, 0, 7)
+	s.Properties = make([]Property, 0, 6)
 	for n := range r.Statement.Child(syntax.Properties).Children() {
 		p := Property{Key: n.Text(), Value: n.First.Text(), Literal: n.First.Kind, Node: n}
 		switch p.Key {
@@ -135,7 +135,7 @@ func (r resolver) topic() {
 		requested = r.inheritTopic(requested)
 	}
 	existing, exists := c.Topic(requested.Name)
-	s.Topic = existing.or(requested)
+	s.Topic, r.volatile = existing.or(requested), r.volatile || exists
 	// Without PARTITIONS the server does not create a declared source's topic.
 	if !exists && !c.stored && r.Plan == nil && requested.Partitions != 0 {
 		s.Topic = s.Topic.or(Topic{Replicas: defaultReplicas, RetentionMS: defaultRetentionMS})
@@ -167,15 +167,23 @@ func (s *Source) setNumber(key string, n int64) {
 }
 
 func (r resolver) inheritTopic(requested Topic) Topic {
-	if parent := r.Plan.Inputs[0].Source; parent != nil {
-		latest, _ := r.catalog.Topic(parent.Topic.Name)
-		requested = requested.or(parent.Topic).or(latest)
-	}
+	requested = requested.or(r.catalog.parentTopic(r.Plan))
 	if retention := r.Query().Child(syntax.Window).Child(syntax.Retention); retention != nil && requested.RetentionMS != 0 {
 		ms, _ := milliseconds(retention.Text(), retention.Op)
 		requested.RetentionMS = max(requested.RetentionMS, ms)
 	}
 	return requested
+}
+
+// parentTopic returns the topic of a query's first source, with whatever later
+// definitions on that topic have added to what is known of it.
+func (c *Catalog) parentTopic(q *Query) Topic {
+	parent := q.Inputs[0].Source
+	if parent == nil {
+		return Topic{}
+	}
+	latest, _ := c.Topic(parent.Topic.Name)
+	return parent.Topic.or(latest)
 }
 
 // or fills in the settings that t does not know from other.

@@ -66,6 +66,8 @@ func (r resolver) analyze(query *syntax.Node) {
 	a := analysis{resolver: r, Query: r.Plan, grouped: query.Child(syntax.GroupBy) != nil}
 	a.readFrom()
 
+	items := query.First.Len()
+	a.Items, a.Reads = make([]Column, 0, items), make([]Read, 0, items+2)
 	for item, written := a.Tree.First.First, query.First.First; item != nil; item, written = item.Next, written.Next {
 		a.resolveItem(item, written)
 	}

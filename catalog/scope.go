@@ -154,13 +154,10 @@ func (a *analysis) noteRead(read Read) {
 		}
 		return
 	}
-	for _, earlier := range a.Reads {
-		if earlier.Name == read.Name && earlier.Qualifier == read.Qualifier {
+	for i := range a.Reads {
+		if earlier := &a.Reads[i]; sameName(earlier.Name, read.Name) && earlier.Qualifier == read.Qualifier {
 			return
 		}
-	}
-	if a.Reads == nil {
-		a.Reads = make([]Read, 0, 8)
 	}
 	a.Reads = append(a.Reads, read)
 }

@@ -31,16 +31,16 @@ func (c *Catalog) learnFromServer(s *script.Script) {
 	for i := range state.Sources {
 		described := &state.Sources[i]
 		c.described[described.Name] = described
-		c.topics[described.Topic] = Topic{Name: described.Topic, Partitions: described.Partitions, Replicas: described.Replicas}
+		c.topics[described.Topic] = &Topic{Name: described.Topic, Partitions: described.Partitions, Replicas: described.Replicas}
 	}
 	for _, unreadable := range s.Unreadable {
 		if described := c.described[unreadable.Key.Name]; described != nil && unreadable.Key.Kind.IsSource() {
 			source := &Source{
 				Name: described.Name, Kind: identity.Kind(strings.ToLower(string(described.Kind))),
-				Topic: c.topics[described.Topic], Partial: true,
+				Topic: *c.topics[described.Topic], Partial: true, observed: true,
 			}
 			source.describe(described)
-			c.sources[source.Name] = source
+			c.sources[source.Name] = &Definition{Source: source}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/naming"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -26,7 +27,10 @@ type Source struct {
 	// Windowed says that the key has a window.
 	Windowed bool
 
-	byName map[string]int // for a wide source only
+	observed bool           // its inferred columns come from a server
+	byName   map[string]int // for a wide source only
+	// oddlyNumbered holds the usual spelling of names such as A_0 and A_07.
+	oddlyNumbered map[string]bool
 }
 
 // ColumnKind says where in a record a column is.
@@ -43,9 +47,9 @@ const (
 type Column struct {
 	Name string
 	Type *Type
-	Kind ColumnKind
 	// HeaderKey is the key of a HEADER('key') column.
 	HeaderKey string
+	Kind      ColumnKind
 	// Unconfirmed says that the server generates Name from columns that the
 	// catalog lacks, so it may choose another.
 	Unconfirmed bool
@@ -77,28 +81,51 @@ func (s *Source) Column(name string) *Column {
 		return nil
 	}
 	for i := range s.Columns {
-		if s.Columns[i].Name == name {
+		if sameName(s.Columns[i].Name, name) {
 			return &s.Columns[i]
 		}
 	}
 	return nil
 }
 
-// setColumns sets the columns and returns one whose name is repeated, or nil.
-func (s *Source) setColumns(columns []Column) *Column {
+// sameName is ==, but tries the last byte first: a source's columns often share
+// their length and their start.
+func sameName(a, b string) bool {
+	return len(a) == len(b) && (a == "" || a[len(a)-1] == b[len(b)-1] && a == b)
+}
+
+func (s *Source) setColumns(columns []Column) {
 	const fastestToScan = 32
 	if s.Columns, s.byName = columns, nil; len(columns) > fastestToScan {
 		s.byName = make(map[string]int, len(columns))
-		for i := range columns {
-			s.byName[columns[i].Name] = i
-		}
 	}
 	for i := range columns {
-		if column := &columns[i]; s.Column(column.Name) != column {
+		name := columns[i].Name
+		if s.byName != nil {
+			s.byName[name] = i
+		}
+		if usual := naming.Respell(name); usual != "" {
+			if s.oddlyNumbered == nil {
+				s.oddlyNumbered = map[string]bool{}
+			}
+			s.oddlyNumbered[usual] = true
+		}
+	}
+}
+
+// repeatedColumn returns a column whose name another has too, or nil.
+func (s *Source) repeatedColumn() *Column {
+	for i := range s.Columns {
+		if column := &s.Columns[i]; s.Column(column.Name) != column {
 			return column
 		}
 	}
 	return nil
+}
+
+// takes reports whether a column stops the server from generating this name.
+func (s *Source) takes(name string) bool {
+	return s != nil && (s.Column(name) != nil || s.oddlyNumbered[name])
 }
 
 // Property returns the value of a property in effect, or "". s may be nil.

@@ -65,7 +65,9 @@ func Decimal(precision, scale int) *Type {
 }
 
 // Array returns ARRAY<element>.
-func Array(element *Type) *Type { return (&Type{base: arrayBase, element: element, size: 1}).holding(element) }
+func Array(element *Type) *Type {
+	return (&Type{base: arrayBase, element: element, size: 1}).holding(element)
+}
 
 // Map returns MAP<key, value>.
 func Map(key, value *Type) *Type {

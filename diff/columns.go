@@ -161,7 +161,7 @@ func (c *comparison) column(before, after *catalog.Column) {
 		retyped = retyped && (c.inputsRebuilt() || isNumber(after.Value))
 	}
 	// In a select list, what is a key follows from the clauses.
-	rekeyed := (before.Kind != after.Kind || before.HeaderKey != after.HeaderKey || !computed && marker(before) != marker(after)) &&
+	rekeyed := (before.Kind != after.Kind || before.HeaderKey != after.HeaderKey || marker(before) != 0 && marker(after) != 0 && marker(before) != marker(after)) &&
 		(!computed || c.old.Plan.Exact && c.updated.Plan.Exact)
 	if !recomputed && !retyped && !rekeyed {
 		if !computed && after.Value != nil && !after.Type.Known() {

@@ -46,6 +46,9 @@ func contextOf(pair corpus.Pair) diff.Option {
 	return diff.WithCatalog(must(catalog.Parse(strings.Join(pair.Context, "\n"))))
 }
 
+// emptyCatalog is what the command compares with when it has no --context.
+var emptyCatalog = diff.WithCatalog(catalog.New(catalog.Settings{}))
+
 func only(report *diff.Report) diff.Object {
 	if len(report.Objects) != 1 {
 		panic(fmt.Sprintf("%d objects, want one", len(report.Objects)))
@@ -88,14 +91,16 @@ func TestCorpusNothingDifferentIsCalledTheSame(t *testing.T) {
 					continue
 				}
 				name := pair.ID + " " + edit.Edit
-				equal.add(!must(diff.Equal(pair.Old, edit.New)) && !must(diff.Equal(edit.New, pair.Old, context)), "%s", name)
+				equal.add(!must(diff.Equal(pair.Old, edit.New)) && !must(diff.Equal(edit.New, pair.Old, context)) &&
+					!must(diff.Equal(pair.Old, edit.New, emptyCatalog)), "%s", name)
 				if dropsTopicSetting(pair.Old, edit.New) {
 					continue
 				}
 				edited.add(must(diff.Edited(pair.Old, pair.Stored, edit.New)).Verdict != diff.Same &&
 					must(diff.Edited(pair.Old, pair.Stored, edit.New, context)).Verdict != diff.Same, "%s", name)
 				if !edit.HiddenInEcho {
-					matches.add(!must(diff.Matches(edit.New, pair.Stored)) && !must(diff.Matches(edit.New, pair.Stored, context)), "%s", name)
+					matches.add(!must(diff.Matches(edit.New, pair.Stored)) && !must(diff.Matches(edit.New, pair.Stored, emptyCatalog)) &&
+						!must(diff.Matches(edit.New, pair.Stored, context)), "%s", name)
 				}
 			}
 		}
@@ -114,7 +119,7 @@ func TestCorpusEchoesAndRespellingsMatch(t *testing.T) {
 			check := func(name, written, stored string) {
 				own.add(must(diff.Matches(written, stored)) && must(diff.Matches(written, stored, context)) &&
 					must(diff.Matches(must(normalize.String(written)), stored)) &&
-					must(diff.Compare(stored, written, diff.Observed())).Same(), "%s %s", pair.ID, name)
+					must(diff.Compare(stored, written, diff.Observed())).Same() && must(diff.Matches(written, stored, emptyCatalog)), "%s %s", pair.ID, name)
 				again := must(normalize.Restore(stored))
 				restored.add(!strings.Contains(again, "CLEANUP_POLICY") && must(diff.Matches(again, stored)), "%s %s", pair.ID, name)
 			}
@@ -140,6 +145,9 @@ func TestCorpusPublishedEchoesMatch(t *testing.T) {
 			for _, run := range corpus.Rows[corpus.Run](t, file) {
 				for _, s := range run.Statements {
 					same, err := diff.Matches(s.Written, s.Stored)
+					if again, _ := diff.Matches(s.Written, s.Stored, emptyCatalog); same && !again {
+						t.Errorf("%s%s: no match with an empty catalog:\n%s", run.Name, run.Path, s.Written)
+					}
 					matches.add(same, "%s%s %v: %v\n%s\n%s", run.Name, run.Path, run.Properties, err, s.Written, s.Stored)
 				}
 			}

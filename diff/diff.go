@@ -71,13 +71,19 @@ func Compare(old, updated string, opts ...Option) (*Report, error) {
 	return compareTexts(old, updated, apply(opts))
 }
 
+// The names of the two texts in errors and places.
+var (
+	namedOld, namedNew        = syntax.WithFilename("old"), syntax.WithFilename("new")
+	namedStored, namedDesired = syntax.WithFilename("stored"), syntax.WithFilename("desired")
+)
+
 func compareTexts(old, updated string, o options) (*Report, error) {
-	oldName, newName := "old", "new"
+	oldName, newName := namedOld, namedNew
 	if o.observed {
-		oldName, newName = "stored", "desired"
+		oldName, newName = namedStored, namedDesired
 	}
-	before, oldErr := script.Parse(old, append(o.oldSyntax(), syntax.WithFilename(oldName))...)
-	after, newErr := script.Parse(updated, append(o.syntax(), syntax.WithFilename(newName))...)
+	before, oldErr := script.Parse(old, append(o.oldSyntax(), oldName)...)
+	after, newErr := script.Parse(updated, append(o.syntax(), newName)...)
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return nil, err
 	}

@@ -29,9 +29,8 @@ type echo struct {
 	// writes, from 7.4.
 	fromRecentServer bool
 
-	columns   []mention      // see mentioned
-	numbers   map[string]int // by stem, the lowest number that a generated name can still have
-	generated int            // the same for the stem that nearly all have
+	columns   []mention       // see mentioned
+	free      naming.Counters // the lowest numbers that generated names can still have
 	expansion map[string]*syntax.Node
 }
 
@@ -139,7 +138,7 @@ func (e *echo) children(stored, desired *syntax.Node) {
 	for s, d := stored.First, desired.First; s != nil && d != nil; {
 		if e.reporting && !corresponds(s, d) {
 			if !counted {
-				surplus, counted = length(s)-length(d), true
+				surplus, counted = stored.Len()-desired.Len(), true
 			}
 			if surplus > 0 {
 				s, surplus = s.Next, surplus-1
@@ -161,13 +160,6 @@ func corresponds(a, b *syntax.Node) bool {
 		a, b = a.First, b.First
 	}
 	return a.Kind == b.Kind && a.Text() == b.Text()
-}
-
-func length(n *syntax.Node) (count int) {
-	for ; n != nil; n = n.Next {
-		count++
-	}
-	return count
 }
 
 func (e *echo) node(stored, desired *syntax.Node) {

@@ -112,21 +112,10 @@ func pathName(n *syntax.Node) string {
 // Numbers rise, and skip the names that the sources have.
 func (e *echo) takeNumber(alias, stem string) bool {
 	aliasStem, number := naming.Split(alias)
-	lowest := e.generated
-	if stem != naming.Generated {
-		lowest = e.numbers[stem]
-	}
-	if aliasStem != stem || number < lowest || naming.Join(stem, number) != alias || e.isSourceColumn(alias) {
+	if aliasStem != stem || number < e.free.Of(stem) || naming.Respell(alias) != "" || e.isSourceColumn(alias) {
 		return false
 	}
-	if stem == naming.Generated {
-		e.generated = number + 1
-		return true
-	}
-	if e.numbers == nil {
-		e.numbers = map[string]int{}
-	}
-	e.numbers[stem] = number + 1
+	e.free.Set(stem, number+1)
 	return true
 }
 

@@ -91,7 +91,7 @@ func (c *comparison) sourceGate(before, after catalog.Input) {
 			c.refuse(false, "it reads %s now, which is allowed in place only on the same topic and formats; a catalog can tell", name)
 		}
 		c.assume("%s is not windowed", name)
-	case before.Name == after.Name && c.verdictOf(after.Name).weight() <= InPlace.weight():
+	case before.Name == after.Name && c.survives(after.Name):
 	case signature(before.Source) != signature(after.Source):
 		c.refuse(true, "%s differs in kind, topic, format or timestamp from what the query reads now", name)
 	}

@@ -34,7 +34,7 @@ func offsetsReset(key identity.Key) Hazard {
 
 func (c *context) dropHazards(d *catalog.Definition) []Hazard {
 	hazards := []Hazard{hazard(ObjectDropped, "%s goes, and nothing replaces it.", d.Key)}
-	if d.Key.Kind.IsSource() && !c.topics[d.Source.Topic.Name] {
+	if d.Key.Kind.IsSource() && !c.topicInUse(d.Source.Topic.Name) {
 		hazards = append(hazards, topicOrphaned(d))
 	}
 	return hazards
@@ -62,7 +62,7 @@ func (c *comparison) hazards() []Hazard {
 	}
 	topic := c.Old.Source.Topic.Name
 	if before.Source.Topic.Name != after.Source.Topic.Name {
-		if !c.topics[topic] {
+		if !c.topicInUse(topic) {
 			hazards = append(hazards, topicOrphaned(c.Old))
 		}
 		return hazards

@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
@@ -20,8 +21,9 @@ type context struct {
 	changed map[identity.Key]Verdict
 	// inserts holds the sinks of the INSERT INTO queries that both sides have.
 	inserts map[string]bool
-	// topics holds those that some source of the new side is on.
-	topics map[string]bool
+
+	findTopics sync.Once
+	topics     map[string]bool // see topicInUse
 }
 
 func compareScripts(old, updated *script.Script, o options) (*Report, error) {
@@ -43,7 +45,7 @@ func compareScripts(old, updated *script.Script, o options) (*Report, error) {
 			before = partners[after.Definition]
 		}
 		object := c.object(before, after)
-		if object.Verdict != Same {
+		if object.Verdict != Same && len(updated.Definitions) > 1 { // else nothing can rest on it
 			c.changed[after.Key.Slot()] = object.Verdict
 		}
 		report.Objects = append(report.Objects, object)
@@ -67,15 +69,25 @@ func newContext(old, updated *script.Script, o options) *context {
 		c.before = base.With(old)
 		c.after = c.before.Replace(updated)
 	}
-	c.topics = make(map[string]bool, len(updated.Definitions))
-	for _, d := range c.after.Definitions() {
-		if d.Key.Kind.IsSource() {
-			c.topics[d.Source.Topic.Name] = true
-		} else if d.Key.Kind == identity.Insert && old.Lookup(d.Key) != nil {
+	for _, d := range updated.Definitions {
+		if d.Key.Kind == identity.Insert && old.Lookup(d.Key) != nil {
 			c.inserts[d.Sink()] = true
 		}
 	}
 	return c
+}
+
+// topicInUse reports whether some source of the new side is on a topic.
+func (c *context) topicInUse(name string) bool {
+	c.findTopics.Do(func() {
+		c.topics = map[string]bool{}
+		for _, d := range c.after.Definitions() {
+			if d.Key.Kind.IsSource() {
+				c.topics[d.Source.Topic.Name] = true
+			}
+		}
+	})
+	return c.topics[name]
 }
 
 // pairUnnamedInserts finds the INSERT INTO queries that are the same although
@@ -164,7 +176,7 @@ func (c *context) usesChanged(d *catalog.Definition) bool {
 	if len(c.changed) == 0 {
 		return false
 	}
-	if d.Plan != nil && slices.ContainsFunc(d.Plan.Inputs, func(input catalog.Input) bool { return c.verdictOf(input.Name) != Same }) {
+	if d.Plan != nil && slices.ContainsFunc(d.Plan.Inputs, func(input catalog.Input) bool { return c.changed[sourceSlot(input.Name)] != "" }) {
 		return true
 	}
 	return slices.ContainsFunc(d.Types(), func(name string) bool {
@@ -172,12 +184,13 @@ func (c *context) usesChanged(d *catalog.Definition) bool {
 	})
 }
 
-// verdictOf returns the verdict on a source that has been compared already.
-func (c *context) verdictOf(source string) Verdict {
-	if verdict := c.changed[identity.Key{Kind: identity.Source, Name: source}]; verdict != "" {
-		return verdict
-	}
-	return Same
+func sourceSlot(name string) identity.Key { return identity.Key{Kind: identity.Source, Name: name} }
+
+// survives reports whether a source, which has been compared already, keeps its
+// topic, its formats and the columns that it has.
+func (c *context) survives(source string) bool {
+	verdict := c.changed[sourceSlot(source)]
+	return verdict == "" || verdict == InPlace
 }
 
 // reconciled returns a stored definition without what the server added to it.

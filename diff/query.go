@@ -71,7 +71,7 @@ func (c *comparison) from() {
 		if !before.Equal(after) {
 			c.noteDifference(before, after, i > 0 && mayJoinAlike(before, after, i))
 			c.changeNodes(path(), oldText, newText)
-		} else if c.verdictOf(inputs[i].Name) != Same {
+		} else if !c.survives(inputs[i].Name) {
 			if old, now := c.describeInput(c.old.Plan, i), c.describeInput(c.updated.Plan, i); old != now && old != "" && now != "" {
 				c.differs = true
 				c.change(Changed, path(), part{old, oldText}, part{now, newText})
@@ -85,7 +85,7 @@ func (c *comparison) from() {
 // changed: how its topic is read, and the types of the columns that are used.
 func (c *comparison) describeInput(q *catalog.Query, i int) string {
 	input := q.Inputs[i]
-	if input.Source == nil || c.verdictOf(input.Name) == InPlace || c.verdictOf(input.Name) == Create {
+	if input.Source == nil {
 		return ""
 	}
 	before, after := c.old.Plan.Inputs[i].Source, c.updated.Plan.Inputs[i].Source
@@ -113,7 +113,7 @@ func signature(source *catalog.Source) string {
 // inputsRebuilt reports whether the query reads other sources than it did.
 func (c *comparison) inputsRebuilt() bool {
 	return !slices.EqualFunc(c.old.Plan.Inputs, c.updated.Plan.Inputs, func(a, b catalog.Input) bool {
-		return a.Name == b.Name && c.verdictOf(a.Name).weight() <= InPlace.weight()
+		return a.Name == b.Name && c.survives(a.Name)
 	})
 }
 

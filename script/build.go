@@ -23,16 +23,17 @@ type builder struct {
 
 	// users lists, by slot, the definitions that a DROP bears on: INSERT INTO
 	// queries for a source, and whatever uses it for a type.
-	users   map[identity.Key][]*Definition
-	indexed int // how many of Definitions users covers
-	inserts []*Definition
-	inlined int // nodes copied out of dropped types so far
+	users    map[identity.Key][]*Definition
+	indexed  int // how many of Definitions users covers
+	inserts  []*Definition
+	alterers map[*syntax.Node]*normalize.Alterer // by CREATE
+	inlined  int                                 // nodes copied out of dropped types so far
 }
 
 func newBuilder(statements int) *builder {
 	return &builder{Script: &Script{
 		Definitions: make([]*Definition, 0, statements),
-		bySlot:      make(map[identity.Key]*Definition, statements),
+		bySlot:      slots{sources: make(map[string]*Definition, statements)},
 	}}
 }
 
@@ -52,7 +53,7 @@ func build(trees []*syntax.Tree) (*Script, error) {
 	if b.errs != nil {
 		return nil, errors.Join(b.errs...)
 	}
-	if len(b.Definitions) > len(b.bySlot) {
+	if len(b.Definitions) > len(b.bySlot.sources)+len(b.bySlot.others) {
 		b.Definitions = slices.DeleteFunc(b.Definitions, func(d *Definition) bool { return !b.holds(d) })
 	}
 	return b.Script, nil
@@ -85,13 +86,7 @@ func (b *builder) play(n *syntax.Node) {
 	}
 	switch n.Kind {
 	case syntax.AlterStream, syntax.AlterTable:
-		if existing := b.Lookup(key); existing == nil {
-			b.fail(n, "%s is altered, but no earlier statement defines it", key)
-		} else if err := normalize.Alter(existing.Statement, n); err != nil {
-			b.fail(n, "%v", err)
-		} else {
-			b.reindex(existing)
-		}
+		b.alter(key, n)
 	case syntax.DropStream, syntax.DropTable, syntax.DropType, syntax.DropConnector:
 		b.drop(key, n)
 	case syntax.Terminate:
@@ -133,9 +128,28 @@ func (b *builder) define(key identity.Key, n *syntax.Node) {
 	}
 }
 
+func (b *builder) alter(key identity.Key, n *syntax.Node) {
+	existing := b.Lookup(key)
+	if existing == nil {
+		b.fail(n, "%s is altered, but no earlier statement defines it", key)
+		return
+	}
+	if b.alterers == nil {
+		b.alterers = map[*syntax.Node]*normalize.Alterer{}
+	}
+	if b.alterers[existing.Statement] == nil {
+		b.alterers[existing.Statement] = &normalize.Alterer{Create: existing.Statement}
+	}
+	if err := b.alterers[existing.Statement].Alter(n); err != nil {
+		b.fail(n, "%v", err)
+	} else if b.users != nil {
+		b.noteUser(existing, identity.Type, customTypes(n))
+	}
+}
+
 func (b *builder) add(d *Definition) {
 	b.Definitions = append(b.Definitions, d)
-	b.bySlot[d.Key.Slot()] = d
+	b.bySlot.put(d)
 	if d.Key.Kind == identity.Insert {
 		b.inserts = append(b.inserts, d)
 	}
@@ -151,14 +165,14 @@ func (b *builder) drop(key identity.Key, n *syntax.Node) {
 		b.fail(n, "%s cannot be dropped: it is %s, at %s", key, existing.Key, existing.Position())
 		return
 	}
-	delete(b.bySlot, key.Slot())
+	b.bySlot.remove(key)
 	for _, user := range b.takeUsers(key.Slot()) {
 		if key.Kind == identity.Type {
 			b.inline(existing.Statement, user, n)
 		} else if b.holds(user) {
 			// No server drops a source while an INSERT INTO touches it, and only a
 			// server knows the ID by which the script will have stopped it.
-			delete(b.bySlot, user.Key)
+			b.bySlot.remove(user.Key)
 			b.Notices = append(b.Notices, b.file.Errorf(n.Span.Start, "this DROP also ends the INSERT INTO at %s", user.Position()))
 		}
 	}
@@ -181,14 +195,15 @@ func (b *builder) reindex(d *Definition) {
 	if b.users == nil {
 		return
 	}
-	note := func(kind identity.Kind, names []string) {
-		for _, name := range names {
-			slot := identity.Key{Kind: kind, Name: name}
-			b.users[slot] = append(b.users[slot], d)
-		}
+	if b.noteUser(d, identity.Type, d.Types()); d.Key.Kind == identity.Insert {
+		b.noteUser(d, identity.Source, append(d.Reads(), d.Sink()))
 	}
-	if note(identity.Type, d.Types()); d.Key.Kind == identity.Insert {
-		note(identity.Source, append(d.Reads(), d.Sink()))
+}
+
+func (b *builder) noteUser(d *Definition, kind identity.Kind, names []string) {
+	for _, name := range names {
+		slot := identity.Key{Kind: kind, Name: name}
+		b.users[slot] = append(b.users[slot], d)
 	}
 }
 
@@ -216,12 +231,12 @@ func (b *builder) inline(dropped *syntax.Node, user *Definition, drop *syntax.No
 	})
 	b.reindex(user)
 	if user.Key.Query != "" && b.holds(user) { // an unnamed INSERT INTO is known by its text
-		delete(b.bySlot, user.Key)
+		b.bySlot.remove(user.Key)
 		user.Key, _ = identity.KeyOfTree(user.Statement)
 		if twin := b.Lookup(user.Key); twin != nil {
 			b.fail(drop, "the INSERT INTO at %s is defined twice; it is also at %s", user.Position(), twin.Position())
 		}
-		b.bySlot[user.Key] = user
+		b.bySlot.put(user)
 	}
 }
 
@@ -240,7 +255,7 @@ func (b *builder) terminate(n *syntax.Node) {
 	}
 	for _, insert := range stopped {
 		if b.holds(insert) {
-			delete(b.bySlot, insert.Key)
+			b.bySlot.remove(insert.Key)
 		}
 	}
 }

@@ -35,7 +35,7 @@ type Script struct {
 	// Unreadable holds the server's objects whose text could not be read.
 	Unreadable []Unreadable
 
-	bySlot map[identity.Key]*Definition
+	bySlot slots
 }
 
 // Definition is one object as a script finally defines it.
@@ -83,9 +83,10 @@ func (d *Definition) Reads() []string {
 }
 
 // Types returns the custom types that the definition uses, sorted.
-func (d *Definition) Types() []string {
-	var names []string
-	d.Statement.Walk(func(n *syntax.Node) bool {
+func (d *Definition) Types() []string { return customTypes(d.Statement) }
+
+func customTypes(statement *syntax.Node) (names []string) {
+	statement.Walk(func(n *syntax.Node) bool {
 		if n.Kind == syntax.CustomType {
 			names = append(names, n.Text())
 		}
@@ -97,7 +98,7 @@ func (d *Definition) Types() []string {
 
 // Lookup returns the definition in the key's slot, or nil: the key of a stream
 // finds a table of that name too.
-func (s *Script) Lookup(key identity.Key) *Definition { return s.bySlot[key.Slot().In("")] }
+func (s *Script) Lookup(key identity.Key) *Definition { return s.bySlot.get(key) }
 
 // Parse reads one text. The error joins a [*syntax.Error] for every fault.
 func Parse(text string, opts ...syntax.Option) (*Script, error) {

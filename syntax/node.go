@@ -56,6 +56,14 @@ func (n *Node) Children() iter.Seq[*Node] {
 	}
 }
 
+// Len counts the children of n, which may be nil.
+func (n *Node) Len() (count int) {
+	for range n.Children() {
+		count++
+	}
+	return count
+}
+
 // Child returns the first child of the given kind, or nil. n may be nil.
 func (n *Node) Child(kind Kind) *Node {
 	if n == nil {

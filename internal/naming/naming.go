@@ -33,6 +33,22 @@ func Join(stem string, number int) string {
 	return stem + "_" + strconv.Itoa(number)
 }
 
+// Respell returns how [Join] writes a name that it would write differently, such
+// as A for A_0, and "" for any other.
+func Respell(name string) string {
+	at := len(name)
+	for at > 0 && '0' <= name[at-1] && name[at-1] <= '9' {
+		at--
+	}
+	if name != Generated && (at == 0 || at == len(name) || name[at-1] != '_' || name[at] != '0') {
+		return ""
+	}
+	if usual := Join(Split(name)); usual != name {
+		return usual
+	}
+	return ""
+}
+
 // Stem returns the stem of the name for an unaliased expression that is no column.
 func Stem(expression *syntax.Node) string {
 	if expression.Kind != syntax.Field {
@@ -64,4 +80,30 @@ func AvroKey(source string) string {
 		}
 	}
 	return "io.confluent.ksql.avro_schemas." + name.String() + "Key"
+}
+
+// Counters holds a number for each stem. The zero value has zeros.
+type Counters struct {
+	generated int // the usual stem needs no map
+	others    map[string]int
+}
+
+// Of returns the number of a stem.
+func (c *Counters) Of(stem string) int {
+	if stem == Generated {
+		return c.generated
+	}
+	return c.others[stem]
+}
+
+// Set sets the number of a stem.
+func (c *Counters) Set(stem string, number int) {
+	switch {
+	case stem == Generated:
+		c.generated = number
+	case c.others == nil:
+		c.others = map[string]int{stem: number}
+	default:
+		c.others[stem] = number
+	}
 }
