@@ -16,6 +16,9 @@ type comparison struct {
 	*Object
 	// old is Object.Old without what the server added.
 	old, updated *catalog.Definition
+	// unsure says that no finding is certain, because the old text is a guess or
+	// the changes all come from a source that is undecided.
+	unsure bool
 	effects
 }
 
@@ -61,7 +64,7 @@ func (c *comparison) suspect(verdict Verdict, format string, args ...any) {
 
 // refuse records that the server refuses a change in place, or may.
 func (c *comparison) refuse(certain bool, format string, args ...any) {
-	if certain && !c.old.Rebuilt {
+	if certain && !c.unsure {
 		c.differs = true
 		c.need(Recreate, format, args...)
 	} else {

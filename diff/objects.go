@@ -18,12 +18,17 @@ type context struct {
 	// exact says that there is a catalog, so different spellings may be the same.
 	exact bool
 	// changed holds, by slot, the verdicts other than Same that are in so far.
-	changed map[identity.Key]Verdict
+	changed map[identity.Key]outcome
 	// inserts holds the sinks of the INSERT INTO queries that both sides have.
 	inserts map[string]bool
 
 	findTopics sync.Once
 	topics     map[string]bool // see topicInUse
+}
+
+type outcome struct {
+	verdict   Verdict
+	undecided bool
 }
 
 func compareScripts(old, updated *script.Script, o options) (*Report, error) {
@@ -46,7 +51,7 @@ func compareScripts(old, updated *script.Script, o options) (*Report, error) {
 		}
 		object := c.object(before, after)
 		if object.Verdict != Same && len(updated.Definitions) > 1 { // else nothing can rest on it
-			c.changed[after.Key.Slot()] = object.Verdict
+			c.changed[after.Key.Slot()] = outcome{object.Verdict, object.Undecided}
 		}
 		report.Objects = append(report.Objects, object)
 	}
@@ -59,7 +64,7 @@ func compareScripts(old, updated *script.Script, o options) (*Report, error) {
 }
 
 func newContext(old, updated *script.Script, o options) *context {
-	c := &context{options: o, changed: map[identity.Key]Verdict{}, inserts: map[string]bool{}}
+	c := &context{options: o, changed: map[identity.Key]outcome{}, inserts: map[string]bool{}}
 	c.observed = o.observed || old.Server != nil
 	c.exact = o.catalog != nil || old.Server != nil || len(old.Definitions) > 1 || len(updated.Definitions) > 1
 	if base := o.catalog.WithSettings(o.settings()); c.observed {
@@ -167,6 +172,8 @@ func (c *context) object(before *script.Definition, after *catalog.Definition) O
 		return o
 	}
 	comparison := comparison{context: c, Object: &o, old: old, updated: after}
+	comparison.unsure = old.Rebuilt || spelledAlike && after.Plan != nil &&
+		slices.ContainsFunc(after.Plan.Inputs, func(input catalog.Input) bool { return c.changed[sourceSlot(input.Name)].undecided })
 	comparison.run(spelledAlike)
 	return o
 }
@@ -176,11 +183,11 @@ func (c *context) usesChanged(d *catalog.Definition) bool {
 	if len(c.changed) == 0 {
 		return false
 	}
-	if d.Plan != nil && slices.ContainsFunc(d.Plan.Inputs, func(input catalog.Input) bool { return c.changed[sourceSlot(input.Name)] != "" }) {
+	if d.Plan != nil && slices.ContainsFunc(d.Plan.Inputs, func(input catalog.Input) bool { return c.changed[sourceSlot(input.Name)].verdict != "" }) {
 		return true
 	}
 	return slices.ContainsFunc(d.Types(), func(name string) bool {
-		return c.changed[identity.Key{Kind: identity.Type, Name: name}] != ""
+		return c.changed[identity.Key{Kind: identity.Type, Name: name}].verdict != ""
 	})
 }
 
@@ -189,7 +196,7 @@ func sourceSlot(name string) identity.Key { return identity.Key{Kind: identity.S
 // survives reports whether a source, which has been compared already, keeps its
 // topic, its formats and the columns that it has.
 func (c *context) survives(source string) bool {
-	verdict := c.changed[sourceSlot(source)]
+	verdict := c.changed[sourceSlot(source)].verdict
 	return verdict == "" || verdict == InPlace
 }
 

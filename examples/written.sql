@@ -1,5 +1,3 @@
--- Orders that are worth a second look.
-create stream big_orders with (value_format = 'json') as
-  select id, customer, cast(total as int) total, ucase(city)
-  from orders
-  where total > 100 and status != 'void';
+-- Trips in one city.
+create stream o as
+  select trip_id, city from trips where city = 'New York';
