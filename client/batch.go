@@ -2,12 +2,12 @@ package client
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
 // batch is the content of one request, checked and ready to send.
@@ -66,7 +66,7 @@ func (b *batch) insertsRows() bool {
 	return slices.ContainsFunc(b.statements, statement.insertsRow)
 }
 
-var syntaxErrorLine = regexp.MustCompile(`^line (\d+):`)
+var syntaxErrorLine = lazy.Regexp(`^line (\d+):`)
 
 // blame finds the statement that an error is about, or returns nil. The server
 // echoes it as sent or reprinted, echoes the whole request for a syntax error,
@@ -88,7 +88,7 @@ func (b *batch) blame(echo, message string) *statement {
 		}
 		return found
 	}
-	if match := syntaxErrorLine.FindStringSubmatch(message); match != nil {
+	if match := syntaxErrorLine().FindStringSubmatch(message); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		for i := range b.statements {
 			if line -= 1 + strings.Count(join(b.statements[i].tokens), "\n"); line <= 0 {

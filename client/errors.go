@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
 // Test for these with [errors.Is].
@@ -92,22 +94,22 @@ var errBadReply = errors.New("the reply is not what a ksqlDB server sends")
 
 // The server's error codes do not tell these cases apart; its wording does.
 var (
-	notFoundMessage = regexp.MustCompile(`^(Could not find STREAM/TABLE |Unknown queryId|` +
+	notFoundMessage = lazy.Regexp(`^(Could not find STREAM/TABLE |Unknown queryId|` +
 		`(Stream|Table|Source|Type|Exception while preparing statement:|Failed to prepare statement:) \S+ does not exist)|` +
 		`"error_code":404,"message":"(No status found for connector|Connector )`)
-	existsMessage = regexp.MustCompile(`same name already exists|is already registered|Connector .+ already exists`)
+	existsMessage = lazy.Regexp(`same name already exists|is already registered|Connector .+ already exists`)
 	// Refusals that come with status 500.
-	refusalMessage = regexp.MustCompile(`already exists, with different|^Refusing to delete topic|` +
+	refusalMessage = lazy.Regexp(`already exists, with different|^Refusing to delete topic|` +
 		`^Failed to guarantee existence of topic|^Did not write the command`)
 
-	blockedName    = regexp.MustCompile(`(?m)^Cannot drop (\S+)\.\s`)
-	blockedReaders = regexp.MustCompile(`queries read from this source: \[(.*?)\]`)
-	blockedWriters = regexp.MustCompile(`queries write into this source: \[(.*?)\]`)
-	blockedSources = regexp.MustCompile(`streams and/or tables read from this source: \[(.*?)\]`)
+	blockedName    = lazy.Regexp(`(?m)^Cannot drop (\S+)\.\s`)
+	blockedReaders = lazy.Regexp(`queries read from this source: \[(.*?)\]`)
+	blockedWriters = lazy.Regexp(`queries write into this source: \[(.*?)\]`)
+	blockedSources = lazy.Regexp(`streams and/or tables read from this source: \[(.*?)\]`)
 )
 
 func reasonFor(message string) error {
-	if name := blockedName.FindStringSubmatch(message); name != nil {
+	if name := blockedName().FindStringSubmatch(message); name != nil {
 		list := func(pattern *regexp.Regexp) []string {
 			match := pattern.FindStringSubmatch(message)
 			if match == nil || match[1] == "" {
@@ -118,9 +120,9 @@ func reasonFor(message string) error {
 		return &BlockedError{name[1], list(blockedReaders), list(blockedWriters), list(blockedSources)}
 	}
 	switch {
-	case notFoundMessage.MatchString(message):
+	case notFoundMessage().MatchString(message):
 		return ErrNotFound
-	case existsMessage.MatchString(message):
+	case existsMessage().MatchString(message):
 		return ErrAlreadyExists
 	}
 	return nil

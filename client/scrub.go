@@ -2,11 +2,12 @@ package client
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
 const redacted = "[redacted]"
@@ -18,7 +19,7 @@ const shortSecret = 4
 
 // embeddedSecret finds the password in a URL, connection string or JAAS entry,
 // which a connector may quote apart from the rest of the value.
-var embeddedSecret = regexp.MustCompile(`(?i)://[^/:@\s]*:([^@\s]+)@|(?:passw(?:or)?d|pwd|secret|token)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s;&]+))`)
+var embeddedSecret = lazy.Regexp(`(?i)://[^/:@\s]*:([^@\s]+)@|(?:passw(?:or)?d|pwd|secret|token)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s;&]+))`)
 
 // scrubber removes known secrets from text that the server wrote.
 type scrubber struct {
@@ -29,7 +30,7 @@ func newScrubber(values []string) *scrubber {
 	var secrets []string
 	for _, value := range values {
 		secrets = append(secrets, value)
-		for _, match := range embeddedSecret.FindAllStringSubmatch(value, -1) {
+		for _, match := range embeddedSecret().FindAllStringSubmatch(value, -1) {
 			secrets = append(secrets, match[1:]...)
 		}
 	}

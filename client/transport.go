@@ -117,9 +117,9 @@ func failure(status int, data []byte, b *batch) error {
 		refused = reply.Statement != ""
 	case http.StatusNotFound:
 		// A wrong URL is a 404 too, and must not read as an object that is gone.
-		refused = notFoundMessage.MatchString(reply.Message)
+		refused = notFoundMessage().MatchString(reply.Message)
 	case http.StatusInternalServerError:
-		refused = refusalMessage.MatchString(reply.Message)
+		refused = refusalMessage().MatchString(reply.Message)
 	}
 	if !refused || reply.Code == 0 || len(b.statements) == 0 {
 		return &HTTPError{StatusCode: status, Code: reply.Code, Message: b.secrets.scrub(reply.Message)}

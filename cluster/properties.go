@@ -1,8 +1,9 @@
 package cluster
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
 // Properties holds the few server settings that change what a statement means.
@@ -36,16 +37,16 @@ func PropertiesFrom(settings map[string]string) Properties {
 
 var (
 	// Settings under ksql.functions. go to user code, and may hold anything.
-	secretName = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|credential|jaas|sasl|ssl|auth[._-]|authoriz|bearer|` +
+	secretName = lazy.Regexp(`(?i)passw|passphrase|pwd|secret|token|credential|jaas|sasl|ssl|auth[._-]|authoriz|bearer|` +
 		`user[._-]?info|(api|access|private|license|account)[._-]?key|license$|headers?$|^ksql\.functions\.`)
 	// A URL with a user in it, or a connection string with a password.
-	secretValue = regexp.MustCompile(`(?i)://[^/\s]*@|(passw(or)?d|pwd|secret|token|key)\s*=|-----BEGIN`)
+	secretValue = lazy.Regexp(`(?i)://[^/\s]*@|(passw(or)?d|pwd|secret|token|key)\s*=|-----BEGIN`)
 )
 
 // MaybeSecret reports whether a setting's value must be kept out of snapshots,
 // plans and logs. It errs toward true.
 func MaybeSecret(name, value string) bool {
-	return secretName.MatchString(name) || secretValue.MatchString(value)
+	return secretName().MatchString(name) || secretValue().MatchString(value)
 }
 
 // withholdSecrets leaves the map and slice that q had untouched.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 	"github.com/ksqldiff/ksqldiff/internal/property"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -14,7 +15,7 @@ import (
 
 // topicName is what Kafka allows. Any other value, such as a config provider's
 // placeholder, must stay out of the graph.
-var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+var topicName = lazy.Regexp(`^[a-zA-Z0-9._-]{1,249}$`)
 
 // linkConnectors reads only the settings named here, since others hold secrets.
 // A prefix or a pattern picks among the known topics and is never shown.
@@ -25,7 +26,7 @@ func (g *Graph) linkConnectors(connectors []int32) {
 	for _, i := range connectors {
 		for _, setting := range [...]string{"topics", "topic", "kafka.topic"} {
 			for name := range strings.SplitSeq(g.setting(i, setting), ",") {
-				if name = strings.TrimSpace(name); topicName.MatchString(name) {
+				if name = strings.TrimSpace(name); topicName().MatchString(name) {
 					g.linkConnector(i, name)
 				}
 			}

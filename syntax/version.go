@@ -2,15 +2,16 @@ package syntax
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
 // Version is a ksqlDB release, numbered as in Confluent Platform. The zero
 // Version is the newest, and also reads the text of every older server.
 type Version struct{ Major, Minor int }
 
-var versionPattern = regexp.MustCompile(`^v?(\d{1,3})\.(\d{1,3})(?:[.-].*)?$`)
+var versionPattern = lazy.Regexp(`^v?(\d{1,3})\.(\d{1,3})(?:[.-].*)?$`)
 
 // standalone maps the first 0.x release with a platform's behaviour to it.
 var standalone = []struct {
@@ -25,7 +26,7 @@ var standalone = []struct {
 // ParseVersion reads "7.5", "7.5.2-ce" or a standalone release such as
 // "0.29.0", which becomes the platform version that behaves like it.
 func ParseVersion(text string) (Version, error) {
-	parts := versionPattern.FindStringSubmatch(text)
+	parts := versionPattern().FindStringSubmatch(text)
 	if parts == nil {
 		return Version{}, fmt.Errorf("server version %q is not of the form X.Y", text)
 	}
