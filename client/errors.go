@@ -117,7 +117,7 @@ func reasonFor(message string) error {
 			}
 			return strings.Split(match[1], ", ")
 		}
-		return &BlockedError{name[1], list(blockedReaders), list(blockedWriters), list(blockedSources)}
+		return &BlockedError{name[1], list(blockedReaders()), list(blockedWriters()), list(blockedSources())}
 	}
 	switch {
 	case notFoundMessage().MatchString(message):
