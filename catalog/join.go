@@ -42,7 +42,8 @@ func (a *analysis) followJoins() {
 		}
 		keyType := a.orient(on, a.Inputs[i].Alias)
 		left, right := on.First, on.First.Next
-		onKey := (rekeyed || len(equal) == 1) && slices.ContainsFunc(equal, left.Equal)
+		// A long join names the first source's key or the latest one's.
+		onKey := (rekeyed && len(equal) > 0 || len(equal) == 1) && (left.Equal(equal[len(equal)-1]) || slices.ContainsFunc(equal, left.Equal))
 		if a.isTable(0) && a.isTable(i) && !onKey {
 			continue // a foreign-key join keeps the left key
 		}
@@ -93,11 +94,15 @@ func mentions(expression *syntax.Node, alias string) (found bool) {
 func (a *analysis) chooseJoinKey(equal []*syntax.Node) {
 	equal = slices.DeleteFunc(equal, func(n *syntax.Node) bool { return n.Kind != syntax.Column || n.First == nil })
 	if len(equal) == 0 {
-		a.synthetic = syntax.NewNode(syntax.Column, (&nameGenerator{}).next(syntheticKeyStem, a.Inputs))
+		a.synthetic = syntax.NewNode(syntax.Column, a.generate(syntheticKeyStem, &naming.Counters{}))
 		a.keys = []*syntax.Node{a.synthetic}
 		return
 	}
-	selected := map[Read]bool{}
+	if len(equal) == 1 {
+		a.keys = equal
+		return
+	}
+	selected := make(map[Read]bool, len(a.Items))
 	for item := range a.Tree.First.Children() {
 		if item.Kind == syntax.Star {
 			selected[Read{Qualifier: item.Text()}] = true

@@ -7,19 +7,24 @@ import (
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// nameGenerator hands out, for each stem, the lowest number that no column of
-// the sources and no earlier generated name has. It ignores explicit aliases,
+// generate hands out, for a stem, the lowest number that no column of the
+// sources has and that free has not given before. It ignores explicit aliases,
 // as the server does.
-type nameGenerator struct{ free naming.Counters }
-
-func (g *nameGenerator) next(stem string, inputs []Input) string {
-	for number := g.free.Of(stem); ; number++ {
-		name := naming.Join(stem, number)
-		if !slices.ContainsFunc(inputs, func(input Input) bool { return input.Source.takes(name) }) {
-			g.free.Set(stem, number+1)
+func (a *analysis) generate(stem string, free *naming.Counters) string {
+	for number := free.Of(stem); ; number++ {
+		if name := naming.Join(stem, number); !a.taken(name) {
+			free.Set(stem, number+1)
 			return name
 		}
 	}
+}
+
+func (a *analysis) taken(name string) bool {
+	if a.isJoin() {
+		return a.owners[name].input != nil || a.oddlyNumbered[name]
+	}
+	source := a.Inputs[0].Source
+	return source.Column(name) != nil || source != nil && source.oddlyNumbered[name]
 }
 
 // resolveItem adds a select item to Items. written is the same item in the
@@ -50,25 +55,16 @@ func (a *analysis) resolveItem(item, written *syntax.Node) {
 // defaultName names an item that has no alias.
 func (a *analysis) defaultName(value, written *syntax.Node) (name string, unconfirmed bool) {
 	if value.Kind != syntax.Column {
-		return a.names.next(naming.Stem(value), a.Inputs), !a.Exact
+		return a.generate(naming.Stem(value), &a.names), !a.Exact
 	}
 	name = value.Text()
 	if !a.isJoin() || written.First == nil {
 		return name, false
 	}
-	if a.owners[name].ambiguous || naming.IsPseudocolumn(name) || isWindowBound(name) && a.windowedInputs() > 1 {
+	if a.owners[name].ambiguous || naming.IsPseudocolumn(name) || isWindowBound(name) && a.windowedInputs > 1 {
 		return value.First.Text() + "_" + name, false
 	}
 	return name, !a.Exact
-}
-
-func (a *analysis) windowedInputs() (count int) {
-	for _, input := range a.Inputs {
-		if input.Source != nil && input.Source.Windowed {
-			count++
-		}
-	}
-	return count
 }
 
 // project expands the stars, marks the keys, and sets the source's columns.
@@ -77,9 +73,10 @@ func (a *analysis) project() {
 		a.expandStars()
 	}
 	columns := make([]Column, 0, len(a.Items))
+	itemOf := a.itemFinder()
 	for _, key := range a.keys {
-		i := slices.IndexFunc(a.Items, func(item Column) bool { return item.Kind != KeyColumn && item.Value.Equal(key) })
-		if i < 0 {
+		i := itemOf(key)
+		if i < 0 || a.Items[i].Kind == KeyColumn {
 			a.unresolved(a.Tree.First, "the query must select its key, %.200s", key)
 			continue
 		}
@@ -92,7 +89,7 @@ func (a *analysis) project() {
 		// A key had one column then, so the server joins the groups into a string.
 		by := a.resolver.Query().Child(syntax.GroupBy)
 		columns = append(columns[:0], Column{
-			Name: a.names.next(naming.Generated, a.Inputs), Type: String, Kind: KeyColumn, Unconfirmed: !a.Exact,
+			Name: a.generate(naming.Generated, &a.names), Type: String, Kind: KeyColumn, Unconfirmed: !a.Exact,
 			Node: by, Value: a.Tree.Child(syntax.GroupBy),
 		})
 	}
@@ -108,6 +105,21 @@ func (a *analysis) project() {
 	if repeated := a.Source.repeatedColumn(); repeated != nil {
 		a.unresolved(repeated.Node, "the query has two columns named %s", syntax.QuoteName(repeated.Name))
 	}
+}
+
+// itemFinder returns a function that gives the index of the first item with a
+// key's expression, or -1.
+func (a *analysis) itemFinder() func(key *syntax.Node) int {
+	if len(a.keys) <= fastestToScan {
+		return func(key *syntax.Node) int {
+			return slices.IndexFunc(a.Items, func(item Column) bool { return item.Value.Equal(key) })
+		}
+	}
+	numbers := make(map[string]int, len(a.Items))
+	for i, item := range slices.Backward(a.Items) {
+		numbers[item.Value.String()] = i + 1
+	}
+	return func(key *syntax.Node) int { return numbers[key.String()] - 1 }
 }
 
 func isStar(item Column) bool { return item.Value.Kind == syntax.Star }
@@ -149,7 +161,7 @@ func (a *analysis) expandStars() {
 
 // expandComputedKeys adds the keys that no source has as a column.
 func (a *analysis) expandComputedKeys(star *syntax.Node) {
-	var names nameGenerator
+	var names naming.Counters
 	for _, key := range a.keys {
 		switch {
 		case key == a.synthetic:
@@ -158,7 +170,7 @@ func (a *analysis) expandComputedKeys(star *syntax.Node) {
 		case key.Kind == syntax.Column && !a.isJoin() && naming.IsPseudocolumn(key.Text()) && a.Inputs[0].Source.Column(key.Text()) == nil:
 			a.Items = append(a.Items, Column{Name: key.Text(), Type: systemType(key.Text()), Node: star, Value: key})
 		case key.Kind != syntax.Column:
-			name := names.next(naming.Stem(key), a.Inputs)
+			name := a.generate(naming.Stem(key), &names)
 			a.Items = append(a.Items, Column{Name: name, Type: a.resolve(key, nil), Node: star, Value: key, Unconfirmed: !a.Exact})
 		}
 	}

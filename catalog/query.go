@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/naming"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -56,7 +57,7 @@ type analysis struct {
 	repartitioned bool
 	joins
 
-	names     nameGenerator
+	names     naming.Counters
 	arguments []*Type
 	castText  map[*Type]string
 }

@@ -1,15 +1,19 @@
 package catalog
 
 import (
+	"maps"
+
 	"github.com/ksqldiff/ksqldiff/internal/naming"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // scope finds the columns that a query mentions.
 type scope struct {
-	// These two are set in a join only.
-	byAlias map[string]*Input
-	owners  map[string]owner // by column name
+	// These are set in a join only.
+	windowedInputs int
+	oddlyNumbered  map[string]bool // of all the sources; see Source
+	byAlias        map[string]*Input
+	owners         map[string]owner // by column name
 
 	seen map[Read]bool // Reads, once it is too long to scan
 }
@@ -47,7 +51,18 @@ func (a *analysis) readFrom() {
 	a.byAlias, a.owners = make(map[string]*Input, len(a.Inputs)), make(map[string]owner, columns)
 	for i := range a.Inputs {
 		input := &a.Inputs[i]
-		a.byAlias[input.Alias] = input
+		if a.byAlias[input.Alias] = input; input.Source == nil {
+			continue
+		}
+		if input.Source.Windowed {
+			a.windowedInputs++
+		}
+		if odd := input.Source.oddlyNumbered; odd != nil {
+			if a.oddlyNumbered == nil {
+				a.oddlyNumbered = map[string]bool{}
+			}
+			maps.Copy(a.oddlyNumbered, odd)
+		}
 		for _, column := range input.columns() {
 			_, taken := a.owners[column.Name]
 			a.owners[column.Name] = owner{input, taken}
@@ -141,7 +156,6 @@ func (a *analysis) unresolved(at *syntax.Node, format string, args ...any) {
 }
 
 func (a *analysis) noteRead(read Read) {
-	const fastestToScan = 32
 	if len(a.Reads) >= fastestToScan && a.seen == nil {
 		a.seen = map[Read]bool{}
 		for _, earlier := range a.Reads {

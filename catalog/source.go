@@ -88,6 +88,9 @@ func (s *Source) Column(name string) *Column {
 	return nil
 }
 
+// fastestToScan is the length up to which searching a list beats building a map.
+const fastestToScan = 32
+
 // sameName is ==, but tries the last byte first: a source's columns often share
 // their length and their start.
 func sameName(a, b string) bool {
@@ -95,7 +98,6 @@ func sameName(a, b string) bool {
 }
 
 func (s *Source) setColumns(columns []Column) {
-	const fastestToScan = 32
 	if s.Columns, s.byName = columns, nil; len(columns) > fastestToScan {
 		s.byName = make(map[string]int, len(columns))
 	}
@@ -121,11 +123,6 @@ func (s *Source) repeatedColumn() *Column {
 		}
 	}
 	return nil
-}
-
-// takes reports whether a column stops the server from generating this name.
-func (s *Source) takes(name string) bool {
-	return s != nil && (s.Column(name) != nil || s.oddlyNumbered[name])
 }
 
 // Property returns the value of a property in effect, or "". s may be nil.

@@ -14,9 +14,10 @@ type Type struct {
 	precision, scale int // zero precision: not reported
 	key, element     *Type
 	fields           []Field
-	custom           bool // base is the name of a custom type that is not in the catalog
-	partial          bool // something inside is unknown
-	size             int  // parts, when written out
+	byName           map[string]*Type // for a wide struct only
+	custom           bool             // base is the name of a custom type that is not in the catalog
+	partial          bool             // something inside is unknown
+	size             int              // parts, when written out
 }
 
 // Field is one field of a STRUCT.
@@ -77,6 +78,12 @@ func Map(key, value *Type) *Type {
 // Struct returns STRUCT<fields>.
 func Struct(fields ...Field) *Type {
 	t := &Type{base: structBase, fields: fields, size: 1}
+	if len(fields) > fastestToScan {
+		t.byName = make(map[string]*Type, len(fields))
+		for _, field := range fields {
+			t.byName[field.Name] = field.Type
+		}
+	}
 	for _, field := range fields {
 		t = t.holding(field.Type)
 	}
@@ -146,6 +153,9 @@ func (t *Type) Fields() []Field {
 }
 
 func (t *Type) field(name string) *Type {
+	if t != nil && t.byName != nil {
+		return t.byName[name]
+	}
 	for _, field := range t.Fields() {
 		if field.Name == name {
 			return field.Type
