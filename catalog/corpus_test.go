@@ -103,7 +103,8 @@ func TestCorpusSchemasOfRuns(t *testing.T) {
 				c := catalog.New(catalog.Settings{Version: version})
 				for _, statement := range run.Statements {
 					// The stored text has the columns that Schema Registry supplied.
-					sql, d := statement.Written, (*catalog.Definition)(nil)
+					var d *catalog.Definition
+					sql := statement.Written
 					if _, d = add(t, c, sql); d != nil && d.Plan == nil && d.Source != nil && d.Source.Partial {
 						stored, err := script.Parse(statement.Stored)
 						if err != nil {

@@ -31,10 +31,10 @@ func (a *analysis) taken(name string) bool {
 // statement. A plain star waits for project, since its order depends on the key.
 func (a *analysis) resolveItem(item, written *syntax.Node) {
 	column := Column{Name: item.Text(), Node: written, Value: item.First}
-	switch {
-	case item.Kind == syntax.Star:
+	switch item.Kind {
+	case syntax.Star:
 		column.Name, column.Value, column.Unconfirmed = item.String(), item, true
-	case item.Kind == syntax.FieldStar:
+	case syntax.FieldStar:
 		if t := a.resolve(item.First, nil); t.Base() == structBase {
 			for _, field := range t.fields {
 				value := syntax.NewNode(syntax.Field, field.Name, item.First)

@@ -158,7 +158,9 @@ func (r resolver) topic() {
 }
 
 func (s *Source) setNumber(key string, n int64) {
-	switch {
+	switch written := s.Property(key); {
+	case written != "" && number(written) <= 0 && (key != property.Retention || number(written) == 0):
+		// It is not the value that would be inherited, so it stays as it is.
 	case n == defaultRetentionMS:
 		s.set(key, "604800000", syntax.Integer) // spares the usual case an allocation
 	case n != 0:

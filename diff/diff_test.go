@@ -62,6 +62,7 @@ func TestChangesVerdictsAndHazards(t *testing.T) {
 		{"format", declared("a INT", json), declared("a INT", avro), "recreate property.VALUE_FORMAT:changed !old_records_unreadable !schema_may_be_refused"},
 		{"topic", stream("* FROM r"), "CREATE STREAM o WITH (kafka_topic='p') AS SELECT * FROM r", "recreate property.KAFKA_TOPIC:changed !offsets_reset !topic_orphaned"},
 		{"B23 partitions", declared("a INT", json), declared("a INT", "value_format='JSON', partitions=4"), "new_topic property.PARTITIONS:changed"},
+		{"the cluster's replicas", stream("* FROM r"), "CREATE STREAM o WITH (replicas=-1) AS SELECT * FROM r", "in_place property.REPLICAS:changed"},
 		{"unknown property", declared("a INT", json+", x=1"), declared("a INT", json+", x='1'"), "recreate property.X:changed !old_records_unreadable"},
 		{"stream to table", declared("k INT KEY, a INT", json), "CREATE TABLE o (k INT PRIMARY KEY, a INT) WITH (kafka_topic='o', " + json + ")",
 			"recreate kind:changed column.K:changed !old_records_unreadable"},

@@ -40,12 +40,12 @@ func (e *echo) number(stored, desired *syntax.Node) {
 		literal = desired.First
 	}
 	var printedAlike bool
-	switch {
-	case literal.Kind == syntax.Double:
+	switch literal.Kind {
+	case syntax.Double:
 		printedAlike = literal != desired && stored.Text() == "-"+literal.Text()
-	case literal.Kind == syntax.Decimal:
+	case syntax.Decimal:
 		printedAlike = written == printedDecimal(literal.Text())
-	case literal.Kind == syntax.Integer:
+	case syntax.Integer:
 		printedAlike = literal != desired && written == literal.Text()
 	}
 	if printedAlike {

@@ -22,7 +22,7 @@ func (p *Pool[T]) Get(size int) *T {
 	var value *T
 	if size < large {
 		value, _ = p.small.Get().(*T)
-	} else if held, ok := p.large.Get().(weak.Pointer[T]); ok {
+	} else if held, ok := p.large.Get().(*weak.Pointer[T]); ok {
 		value = held.Value()
 	}
 	if value == nil {
@@ -36,6 +36,7 @@ func (p *Pool[T]) Put(value *T, size int) {
 	if size < large {
 		p.small.Put(value)
 	} else {
-		p.large.Put(weak.Make(value))
+		held := weak.Make(value)
+		p.large.Put(&held)
 	}
 }
