@@ -1,0 +1,114 @@
+package ksqltest
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// propertiesSince holds the WITH keys of a source, by the release that has them
+// first, or 6.1.
+var propertiesSince = map[syntax.Version][]string{
+	{Major: 6, Minor: 1}: {
+		property.Topic, property.Partitions, property.Replicas, "FORMAT", property.KeyFormat, property.ValueFormat,
+		property.Timestamp, property.TimestampFormat, property.WrapSingleValue, property.ValueDelimiter,
+		"VALUE_AVRO_SCHEMA_FULL_NAME", property.KeySchemaID, property.ValueSchemaID,
+		property.WindowType, property.WindowSize, property.SourceConnector,
+	},
+	{Major: 6, Minor: 2}: {property.KeyDelimiter},
+	{Major: 7, Minor: 1}: {property.KeySchemaName, property.ValueSchemaName},
+	{Major: 7, Minor: 4}: {
+		property.Retention, property.Cleanup, property.SourcedByConnector,
+		"KEY_PROTOBUF_NULLABLE_REPRESENTATION", "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
+	},
+}
+
+var formats = []string{"JSON", "AVRO", "DELIMITED", "KAFKA", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR", "NONE"}
+
+func (w *world) knowsProperty(statement *syntax.Node, key string) bool {
+	if statement.Kind == syntax.InsertInto {
+		return key == property.QueryID
+	}
+	if statement.Child(syntax.Query) != nil && (key == property.WindowType || key == property.WindowSize) {
+		return false
+	}
+	for since, keys := range propertiesSince {
+		if slices.Contains(keys, key) {
+			return !w.before(since.Major, since.Minor)
+		}
+	}
+	return false
+}
+
+func (w *world) checkProperties(statement *syntax.Node) *refusal {
+	for p := range statement.Child(syntax.Properties).Children() {
+		if !w.knowsProperty(statement, p.Text()) {
+			return badStatement("Failed to prepare statement: Invalid config variable(s) in the WITH clause: %s", p.Text())
+		}
+	}
+	if statement.Property(property.Cleanup) != nil {
+		return badRequest("Invalid config variable in the WITH clause: CLEANUP_POLICY.")
+	}
+	if statement.Property(property.Retention) != nil && cleanupPolicy(statement) == "compact" {
+		return badRequest("Invalid config variable in the WITH clause: RETENTION_MS. Non-windowed tables do not support retention.")
+	}
+	for _, side := range property.Sides {
+		switch format := formatOf(statement, side); {
+		case statement.Property("FORMAT") != nil && statement.Property(side.Format) != nil:
+			return badStatement("Cannot supply both '%s' and 'FORMAT' properties.", side.Format)
+		case format != "" && !slices.Contains(formats, format):
+			return badStatement("Unknown format: %s", format)
+		case statement.Property(side.SchemaID) != nil && side.IsDeclared(statement) && !w.before(7, 1):
+			return badStatement("Table elements and %s cannot both exist for create statement.", side.SchemaID)
+		}
+	}
+	return nil
+}
+
+// formatOf returns the format that a statement writes for one side, or "".
+func formatOf(statement *syntax.Node, side *property.Side) string {
+	return strings.ToUpper(strings.TrimSpace(property.Of(statement, side.Format) + property.Of(statement, "FORMAT")))
+}
+
+func cleanupPolicy(create *syntax.Node) string {
+	switch {
+	case create.Kind != syntax.CreateTable:
+		return "delete"
+	case create.Child(syntax.Query).Child(syntax.Window) != nil:
+		return "compact,delete"
+	}
+	return "compact"
+}
+
+// setProperty sets a property of a CREATE, and sorts them as a server does.
+func setProperty(create *syntax.Node, key string, value *syntax.Node) {
+	list := slices.Collect(create.Child(syntax.Properties).Children())
+	list = slices.DeleteFunc(list, func(p *syntax.Node) bool { return p.Text() == key })
+	list = append(list, syntax.NewNode(syntax.Property, key, value))
+	slices.SortFunc(list, func(a, b *syntax.Node) int { return strings.Compare(a.Text(), b.Text()) })
+	create.SetChildren(create.Child(syntax.Columns), syntax.NewNode(syntax.Properties, "", list...), create.Child(syntax.Query))
+}
+
+// setText, like setNumber, passes over a zero value.
+func setText(create *syntax.Node, key, value string) {
+	if value != "" {
+		setProperty(create, key, syntax.NewNode(syntax.String, value))
+	}
+}
+
+func setNumber(create *syntax.Node, key string, value int64) {
+	if value != 0 {
+		setProperty(create, key, syntax.NewNode(syntax.Integer, strconv.FormatInt(value, 10)))
+	}
+}
+
+func setTopic(create *syntax.Node, topic catalog.Topic) {
+	setText(create, property.Topic, topic.Name)
+	setNumber(create, property.Partitions, int64(topic.Partitions))
+	setNumber(create, property.Replicas, int64(topic.Replicas))
+	setNumber(create, property.Retention, topic.RetentionMS)
+}

@@ -1,0 +1,103 @@
+package ksqltest
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/internal/naming"
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// storedText adds to a CREATE what a server adds, and loses what its printer
+// loses. The layout is not a server's.
+func (w *world) storedText(s statement, r resolved, inferred bool) string {
+	reprinted := inferred || r.Plan != nil || !w.before(7, 2)
+	if r.Plan != nil {
+		w.addTopicSettings(s.Node, r)
+		rewriteQuery(s.Child(syntax.Query), r.Plan)
+	} else if formatOf(s.Node, &property.Key) == "" {
+		for _, side := range property.Sides {
+			setText(s.Node, side.Format, r.Source.Property(side.Format))
+		}
+		reprinted = true
+	}
+	if !w.before(7, 4) {
+		setText(s.Node, property.Cleanup, cleanupPolicy(s.Node))
+	}
+	if !reprinted {
+		return s.typed
+	}
+	return w.print(s.Node)
+}
+
+func (w *world) addTopicSettings(create *syntax.Node, r resolved) {
+	topic := r.Requested
+	// The text shows what was asked for, even where a window's RETENTION won.
+	if topic.RetentionMS = 0; !w.before(7, 4) && create.Property(property.Retention) == nil {
+		topic.RetentionMS = r.Plan.Inputs[0].Source.Topic.RetentionMS
+	}
+	setTopic(create, topic)
+}
+
+func rewriteQuery(query *syntax.Node, plan *catalog.Query) {
+	if query.Op == 0 {
+		query.Op = syntax.EmitChanges
+	}
+	named := slices.DeleteFunc(slices.Clone(plan.Items), func(c catalog.Column) bool { return c.Node.Kind != syntax.Item })
+	query.Walk(func(n *syntax.Node) bool {
+		switch n.Kind {
+		case syntax.Item:
+			n.SetText(named[0].Name)
+			named = named[1:]
+		case syntax.Relation:
+			if n.First == nil {
+				n.First = syntax.NewNode(syntax.Name, n.Text())
+			}
+		case syntax.Column:
+			qualify(n, plan.Inputs)
+		case syntax.FieldStar:
+			return false
+		default:
+			misprint(n)
+		}
+		return true
+	})
+}
+
+// qualify leaves bare what no source has, such as a lambda's parameter.
+func qualify(column *syntax.Node, inputs []catalog.Input) {
+	name := column.Text()
+	for _, input := range inputs {
+		bound := input.Source.Windowed && (name == "WINDOWSTART" || name == "WINDOWEND")
+		if column.First == nil && (input.Source.Column(name) != nil || len(inputs) == 1 && (bound || naming.IsPseudocolumn(name))) {
+			column.First = syntax.NewNode(syntax.Name, input.Alias)
+		}
+	}
+}
+
+// misprint changes a node as a trip through the server's printer does.
+func misprint(n *syntax.Node) {
+	switch n.Kind {
+	case syntax.Window:
+		n.SetText("")
+	case syntax.Within: // it compares the amounts, but not their units
+		if before, after := n.First, n.First.Next; after != nil && after.Kind == syntax.Duration && before.Text() == after.Text() {
+			before.Next = after.Next
+		}
+	case syntax.Unary:
+		if number := n.First; n.Op == syntax.Subtract && number.Kind >= syntax.Integer && number.Kind <= syntax.Double && number.Text()[0] != '-' {
+			replace(n, syntax.NewNode(number.Kind, "-"+number.Text()))
+			misprint(n)
+		}
+	case syntax.Decimal:
+		if whole, ok := strings.CutSuffix(n.Text(), "."); ok {
+			replace(n, syntax.NewNode(syntax.Integer, whole))
+		} else if value, err := strconv.ParseFloat(n.Text(), 64); err == nil && len(n.Text()) > len("0.000000") &&
+			strings.HasPrefix(strings.TrimPrefix(n.Text(), "-"), "0.000000") {
+			replace(n, syntax.NewNode(syntax.Double, strconv.FormatFloat(value, 'E', -1, 64)))
+		}
+	}
+}
