@@ -1,0 +1,91 @@
+package fuzz
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/deps"
+	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/format"
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/script"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// secret can be read as a bare name, which is what a lost quote makes of it.
+const secret = "ZQXJSECRETZQXJ"
+
+// secretHolders are the places where scripts keep secrets.
+var secretHolders = []string{
+	"CREATE SOURCE CONNECTOR c WITH ('connector.class'='Jdbc', 'connection.password'='" + secret + "', 'tasks.max'=1);",
+	"CREATE SINK CONNECTOR IF NOT EXISTS c WITH (\"connection.url\"='jdbc:db://me:" + secret + "@db', topics='a');",
+	"DEFINE pw = '" + secret + "'; CREATE SINK CONNECTOR c WITH ('connection.password'='${pw}', 'topics'='a');",
+	"SET 'ksql.streams.sasl.jaas.config'='password=\"" + secret + "\"'; CREATE STREAM s AS SELECT * FROM orders;",
+	"ALTER SYSTEM 'ssl.key.password'='" + secret + "'; CREATE STREAM s AS SELECT * FROM orders;",
+	"EXPLAIN CREATE SINK CONNECTOR c WITH ('connection.password'='" + secret + "'); CREATE TYPE t AS INT;",
+}
+
+func holdsSecret(text string) bool { return strings.Contains(strings.ToUpper(text), secret) }
+
+// secretMoved reports whether a readable statement has the secret where none
+// belongs, as in a name. It is then no longer a secret.
+func secretMoved(tree *syntax.Tree) (moved bool) {
+	for _, statement := range tree.Statements {
+		statement.Walk(func(n *syntax.Node) bool {
+			switch key := n.Text(); {
+			case n.Kind == syntax.Define:
+				return false
+			case n.Kind == syntax.Set || n.Kind == syntax.AlterSystem:
+				if key := n.First.Text(); key == "ksql.streams.sasl.jaas.config" || key == "ssl.key.password" {
+					return false
+				}
+			case n.Kind == syntax.Property && (statement.Kind == syntax.CreateConnector || statement.Kind == syntax.Explain):
+				if key == "connection.password" || key == "connection.url" {
+					return false
+				}
+			}
+			moved = moved || holdsSecret(n.Text())
+			return true
+		})
+	}
+	return moved
+}
+
+// secrecy checks that nothing which is said about damaged, or about how it
+// differs from original, holds the secret.
+func (l laws) secrecy(original, damaged string) {
+	tree, err := syntax.Parse(damaged, l.syntax())
+	// Errors name a ${variable}.
+	if secretMoved(tree) || strings.Count(damaged, "${") > strings.Count(damaged, "${pw}") {
+		return
+	}
+	check := func(result any, err error) {
+		l.Helper()
+		encoded, _ := json.Marshal(result)
+		if shown := fmt.Sprintf("%s %v", encoded, err); holdsSecret(shown) {
+			l.Fatalf("the secret of %q is shown: %s", damaged, shown)
+		}
+	}
+	check(tree.Warnings, err)
+	for _, write := range []func(string, ...syntax.Option) (string, error){normalize.String, normalize.Restore, format.String} {
+		_, err := write(damaged, l.syntax())
+		check(nil, err)
+	}
+	check(identity.KeyOf(damaged, l.syntax()))
+	check(identity.FingerprintOf(damaged, l.syntax()))
+	s, err := script.Parse(damaged, l.syntax())
+	if check(nil, err); err == nil {
+		check(s.Notices, nil)
+		check(deps.New(s).CreateAll())
+	}
+	rotated := strings.ReplaceAll(original, secret, secret+"2")
+	for _, c := range l.comparers() {
+		for _, other := range []string{"", original, rotated} {
+			check(diff.Compare(damaged, other, c.options()...))
+			check(diff.Compare(other, damaged, c.options(diff.Observed())...))
+			check(diff.Edited(original, damaged, other, c.options()...))
+		}
+	}
+}
