@@ -1,0 +1,198 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/format"
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/script"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// Dump returns a script that rebuilds a server, in dependency order and without
+// secrets. The notices say what it cannot restore exactly, and the script starts
+// with them as comments. Of the options it takes [WithVersion].
+func Dump(state *cluster.State, opts ...Option) (string, []Notice, error) {
+	current := script.FromState(state.Canonical())
+	d := dumper{planner: newPlanner(current, opts), current: current}
+	if err := d.collect(); err != nil {
+		return "", nil, err
+	}
+	report, err := d.compare()
+	if err == nil && d.expandStars(report) {
+		report, err = d.compare()
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	d.reportLosses(report)
+
+	var parts []string
+	if header := comments(d.notices); header != "" {
+		parts = append(parts, header)
+	}
+	for _, e := range d.entries {
+		text, err := format.String(underSettings(sqlOf(e.statement, d.version), e.Settings), syntax.WithVersion(d.version))
+		if err != nil {
+			return "", nil, fmt.Errorf("cannot write %s: %w", e.Key, err)
+		}
+		parts = append(parts, text)
+	}
+	return strings.Join(parts, "\n"), d.notices, nil
+}
+
+type dumper struct {
+	*planner
+	current *script.Script
+	entries []entry
+}
+
+// entry is an object of the server, and the statement that makes it again.
+type entry struct {
+	*script.Definition
+	statement *syntax.Node
+}
+
+func (d *dumper) collect() error {
+	order, err := d.graph.CreateAll()
+	if err != nil {
+		return err
+	}
+	sources := make(map[string]cluster.Source, len(d.state.Sources))
+	for _, source := range d.state.Sources {
+		sources[source.Name] = source
+	}
+	for _, step := range order.Steps {
+		e := entry{step.Definition, step.Definition.Statement}
+		if e.Key.Kind.IsSource() {
+			source := sources[e.Key.Name]
+			// By name only: a user's own stream over the log's topic belongs in the dump.
+			if (cluster.Source{Name: source.Name, Kind: source.Kind}).IsProcessingLog(d.state.Properties) {
+				d.notice(Omitted, e.Key, "a server creates its processing log itself")
+				continue
+			}
+			e.statement = d.sourceStatement(e.Definition, source)
+		}
+		d.entries = append(d.entries, e)
+	}
+	return nil
+}
+
+func (d *dumper) sourceStatement(definition *script.Definition, source cluster.Source) *syntax.Node {
+	statement := definition.Statement.Clone()
+	if stored, ok := source.Definition(); ok {
+		if restored, err := restore(stored, d.version); err == nil {
+			statement = restored
+		} else {
+			property.Remove(statement, func(p *syntax.Node) bool { return p.Text() == property.Cleanup })
+			d.notice(Inexact, definition.Key, "a server will refuse its statement: %v", err)
+		}
+	}
+	// The topic may have been resized since, and an empty server has no topic to
+	// take the number of partitions from.
+	if source.Partitions > 0 {
+		setNumber(statement, property.Partitions, int64(source.Partitions))
+	}
+	if source.Replicas > 0 && statement.Property(property.Replicas) != nil {
+		setNumber(statement, property.Replicas, int64(source.Replicas))
+	}
+	return statement
+}
+
+// compare sets the statements against the server that they came from.
+func (d *dumper) compare() (*diff.Report, error) {
+	var text strings.Builder
+	for _, e := range d.entries {
+		text.WriteString(sqlOf(e.statement, d.version) + "\n")
+	}
+	dumped, err := script.Parse(text.String(), syntax.WithVersion(d.version), syntax.WithFilename("dump"))
+	if err != nil {
+		return nil, err
+	}
+	return diff.CompareScripts(d.current, dumped, diff.WithVersion(d.version))
+}
+
+// expandStars writes out each * that would now yield other columns than it did,
+// because its source has grown. It reports whether there was one.
+func (d *dumper) expandStars(report *diff.Report) (found bool) {
+	stale := map[identity.Key]*catalog.Query{}
+	for _, o := range report.Objects {
+		if o.Verdict != diff.Same && o.ID.Kind.IsSource() && o.Old != nil && o.Old.Plan != nil && o.Old.Plan.Exact {
+			stale[o.ID] = o.Old.Plan
+		}
+	}
+	for _, e := range d.entries {
+		query := stale[e.Key]
+		if query == nil || !slices.ContainsFunc(query.Items, isFromStar) {
+			continue
+		}
+		items := make([]*syntax.Node, len(query.Items))
+		for i, item := range query.Items {
+			if items[i] = item.Node.Clone(); isFromStar(item) {
+				items[i] = syntax.NewNode(syntax.Item, item.Name, item.Value.Clone())
+			}
+		}
+		e.statement.Child(syntax.Query).Child(syntax.Select).SetChildren(items...)
+		found = true
+	}
+	return found
+}
+
+func isFromStar(item catalog.Column) bool { return item.Node.Kind != syntax.Item }
+
+func (d *dumper) reportLosses(report *diff.Report) {
+	for _, o := range report.Objects {
+		switch {
+		case o.Old == nil || o.New == nil:
+		case o.Verdict != diff.Same:
+			d.notice(Inexact, o.ID, "its statement does not give what the server has: %s", o.Reason)
+		case len(o.Inexact) > 0:
+			d.notice(Inexact, o.ID, "check it against its original, since %s", strings.Join(o.Inexact, ", and "))
+		}
+	}
+	withheld := map[string][]string{}
+	for _, query := range d.state.Queries {
+		withheld[query.ID] = query.Withheld
+	}
+	for _, o := range d.objects {
+		ids := o.node.QueryIDs
+		switch {
+		case o.ID.Kind == identity.Connector:
+			d.notice(Omitted, o.ID, "a server does not reveal a connector's settings")
+		case o.node.Definition == nil:
+			d.notice(Omitted, o.ID, "its stored text is unreadable")
+		case len(ids) == 0 && o.node.Definition.Query() != nil:
+			d.notice(Inexact, o.ID, "its query is gone, and the script starts it again")
+		case len(ids) > 1:
+			d.notice(Duplicate, o.ID, "it runs as %s, and the script has it once", strings.Join(ids, " and "))
+		}
+		if len(ids) > 0 && len(withheld[ids[0]]) > 0 {
+			d.notice(Omitted, o.ID, "its settings that may be secret: %s", strings.Join(withheld[ids[0]], ", "))
+		}
+	}
+	if d.state.ConnectorsUnknown {
+		d.notice(Omitted, identity.Key{}, "any connectors, which the server could not list")
+	}
+	d.reportHealth()
+}
+
+// comments writes a line for each notice. No name can end that line.
+func comments(notices []Notice) string {
+	var text strings.Builder
+	for _, notice := range notices {
+		text.WriteString("-- " + strings.Map(func(r rune) rune {
+			if unicode.IsPrint(r) {
+				return r
+			}
+			return unicode.ReplacementChar
+		}, notice.String()) + "\n")
+	}
+	return text.String()
+}

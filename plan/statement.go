@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/secret"
+	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/script"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// statement returns a copy of an object's definition, as it is to be sent.
+func (p *planner) statement(o *object) *syntax.Node {
+	statement := o.New.Statement.Clone()
+	if o.ID.Kind.IsSource() && statement.Property(property.Cleanup) != nil { // it was copied from a server
+		restored, err := restore(sqlOf(statement, p.version), p.version)
+		if err != nil {
+			p.stopAt(o.New.Definition, ErrInvalid, "%s cannot be sent without its CLEANUP_POLICY: %v", o.ID, err)
+			return statement
+		}
+		statement = restored
+	}
+	if o.keepsTopic && o.ID.Kind.IsSource() && o.New.Plan != nil {
+		p.pin(o, statement)
+	}
+	if o.action != Create {
+		statement.Flags |= syntax.OrReplace
+	}
+	return statement
+}
+
+// restore returns the tree of a server's text, less what no server accepts.
+func restore(stored string, version syntax.Version) (*syntax.Node, error) {
+	text, err := normalize.Restore(stored, script.StoredOptions(version)...)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := syntax.Parse(text, script.StoredOptions(version)...)
+	if err != nil {
+		return nil, err
+	}
+	return normalize.Fold(tree)
+}
+
+// pin writes the settings of the topic that a query keeps. Where they are omitted
+// the server demands those of the topic that the query reads.
+func (p *planner) pin(o *object, statement *syntax.Node) {
+	const usualRetention = 7 * 24 * 60 * 60 * 1000
+	has, demanded := o.Old.Source.Topic, o.New.Requested
+	var pinned []string
+	set := func(key string, value int64, differs bool) {
+		if differs && value > 0 && statement.Property(key) == nil {
+			setNumber(statement, key, value)
+			pinned = append(pinned, statement.Property(key).String())
+		}
+	}
+	set(property.Partitions, int64(has.Partitions), has.Partitions != demanded.Partitions)
+	set(property.Replicas, int64(has.Replicas), has.Replicas < demanded.Replicas)
+	if o.Old.Source.Property(property.Retention) != "" { // else the server does not look at it
+		set(property.Retention, has.RetentionMS, has.RetentionMS != demanded.RetentionMS && (demanded.RetentionMS != 0 || has.RetentionMS != usualRetention))
+	}
+	if pinned != nil {
+		p.notice(Pinned, o.ID, "it is sent with %s to suit its topic %s; write that in the script too, as it is forgotten while the source does not exist",
+			strings.Join(pinned, ", "), has.Name)
+	}
+}
+
+// setNumber gives a stream or table a property, and keeps its tree canonical.
+func setNumber(statement *syntax.Node, key string, value int64) {
+	properties := slices.Collect(statement.Child(syntax.Properties).Children())
+	properties = slices.DeleteFunc(properties, func(p *syntax.Node) bool { return p.Text() == key })
+	properties = append(properties, syntax.NewNode(syntax.Property, key, syntax.NewNode(syntax.Integer, strconv.FormatInt(value, 10))))
+	slices.SortFunc(properties, func(a, b *syntax.Node) int { return strings.Compare(a.Text(), b.Text()) })
+	statement.SetChildren(statement.Child(syntax.Columns), syntax.NewNode(syntax.Properties, "", properties...), statement.Child(syntax.Query))
+}
+
+func sqlOf(statement *syntax.Node, version syntax.Version) string {
+	return string(append(syntax.Printer{Version: version}.Append(nil, statement), ';'))
+}
+
+// underSettings puts a statement between the SET and the UNSET of its settings,
+// so that they reach no other statement of the request or file.
+func underSettings(sql string, settings map[string]string) string {
+	var before, after strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		before.WriteString("SET " + syntax.QuoteString(key) + "=" + syntax.QuoteString(settings[key]) + ";\n")
+		after.WriteString("\nUNSET " + syntax.QuoteString(key) + ";")
+	}
+	return before.String() + sql + after.String()
+}
+
+func redacted(settings map[string]string) map[string]string {
+	shown := maps.Clone(settings)
+	for key, value := range shown {
+		if cluster.MaybeSecret(key, value) {
+			shown[key] = secret.Redacted
+		}
+	}
+	return shown
+}
