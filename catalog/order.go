@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/script"
 )
@@ -17,6 +19,8 @@ func dependenciesFirst(s *script.Script) []*script.Definition {
 	}
 	order := make([]*script.Definition, 0, len(s.Definitions))
 	visited := make(map[*script.Definition]bool, len(s.Definitions))
+	// Finding the types that a definition uses takes a walk of its whole tree.
+	hasTypes := slices.ContainsFunc(s.Definitions, func(d *script.Definition) bool { return d.Key.Kind == identity.Type })
 	var stack []frame
 	push := func(kind identity.Kind, names ...string) {
 		for _, name := range names {
@@ -31,7 +35,9 @@ func dependenciesFirst(s *script.Script) []*script.Definition {
 			switch d := top.definition; {
 			case !top.expanded && !visited[d]:
 				stack[len(stack)-1].expanded, visited[d] = true, true
-				push(identity.Type, d.Types()...)
+				if hasTypes {
+					push(identity.Type, d.Types()...)
+				}
 				push(identity.Source, d.Reads()...)
 				push(identity.Source, d.Sink())
 				continue

@@ -163,6 +163,9 @@ func (c *context) object(before *script.Definition, after *catalog.Definition) O
 	o.Settings = settingChanges(o.Old, after)
 
 	old := o.Old
+	if old.Source != nil && old.Source == after.Source { // the catalog found nothing to work out anew
+		return o
+	}
 	if c.observed {
 		old, o.Inexact = c.reconciled(old, after)
 	}
