@@ -99,10 +99,7 @@ func (r resolved) newQuery(id, stored string, settings map[string]string) query 
 // checkColumns refuses what the catalog lets pass but no source may have.
 func (w *world) checkColumns(r resolved) *refusal {
 	var keys []catalog.Column
-	for i, column := range r.Source.Columns {
-		if r.Source.Column(column.Name) != &r.Source.Columns[i] {
-			return badStatement("Duplicate column names: `%s`", column.Name)
-		}
+	for _, column := range r.Source.Columns {
 		if column.Kind == catalog.KeyColumn {
 			keys = append(keys, column)
 		}

@@ -10,44 +10,39 @@ import (
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// propertiesSince holds the WITH keys of a source, by the release that has them
-// first, or 6.1.
-var propertiesSince = map[syntax.Version][]string{
-	{Major: 6, Minor: 1}: {
-		property.Topic, property.Partitions, property.Replicas, "FORMAT", property.KeyFormat, property.ValueFormat,
-		property.Timestamp, property.TimestampFormat, property.WrapSingleValue, property.ValueDelimiter,
-		"VALUE_AVRO_SCHEMA_FULL_NAME", property.KeySchemaID, property.ValueSchemaID,
-		property.WindowType, property.WindowSize, property.SourceConnector,
-	},
-	{Major: 6, Minor: 2}: {property.KeyDelimiter},
-	{Major: 7, Minor: 1}: {property.KeySchemaName, property.ValueSchemaName},
-	{Major: 7, Minor: 4}: {
-		property.Retention, property.Cleanup, property.SourcedByConnector,
-		"KEY_PROTOBUF_NULLABLE_REPRESENTATION", "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
-	},
+// sourceProperties holds the WITH keys of a source. The parser has already
+// refused those that are newer than the server.
+var sourceProperties = []string{
+	property.Topic, property.Partitions, property.Replicas, property.Retention,
+	"FORMAT", property.KeyFormat, property.ValueFormat, property.KeyDelimiter, property.ValueDelimiter,
+	property.KeySchemaID, property.ValueSchemaID, property.KeySchemaName, property.ValueSchemaName,
+	"VALUE_AVRO_SCHEMA_FULL_NAME", "KEY_PROTOBUF_NULLABLE_REPRESENTATION", "VALUE_PROTOBUF_NULLABLE_REPRESENTATION",
+	property.WrapSingleValue, property.Timestamp, property.TimestampFormat, property.SourceConnector, property.SourcedByConnector,
 }
 
 var formats = []string{"JSON", "AVRO", "DELIMITED", "KAFKA", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR", "NONE"}
 
 func (w *world) knowsProperty(statement *syntax.Node, key string) bool {
-	if statement.Kind == syntax.InsertInto {
+	switch {
+	case statement.Kind == syntax.InsertInto:
 		return key == property.QueryID
+	case key == property.WindowType || key == property.WindowSize:
+		return statement.Child(syntax.Query) == nil
+	case key == property.Cleanup:
+		return !w.before(7, 4)
 	}
-	if statement.Child(syntax.Query) != nil && (key == property.WindowType || key == property.WindowSize) {
-		return false
-	}
-	for since, keys := range propertiesSince {
-		if slices.Contains(keys, key) {
-			return !w.before(since.Major, since.Minor)
-		}
-	}
-	return false
+	return slices.Contains(sourceProperties, key)
 }
 
 func (w *world) checkProperties(statement *syntax.Node) *refusal {
 	for p := range statement.Child(syntax.Properties).Children() {
 		if !w.knowsProperty(statement, p.Text()) {
 			return badStatement("Failed to prepare statement: Invalid config variable(s) in the WITH clause: %s", p.Text())
+		}
+	}
+	if written := statement.Property(property.Partitions); written != nil {
+		if partitions, _ := strconv.Atoi(strings.TrimSpace(written.First.Text())); partitions < 1 {
+			return badStatement("Invalid value %s for property PARTITIONS", written.First)
 		}
 	}
 	if statement.Property(property.Cleanup) != nil {

@@ -84,6 +84,8 @@ func (w *world) checkExpressions(statement *syntax.Node) (refused *refusal) {
 		switch {
 		case n.Kind == syntax.Binary && n.Op == syntax.Concat:
 			refused = badStatement("Invalid Select: Cannot get name for `concat` 0 times.")
+		case n.Kind == syntax.Limit && !w.before(7, 1):
+			refused = badStatement("A persistent query cannot have a LIMIT clause.")
 		case n.Kind == syntax.Item && n.First.Kind == syntax.Decimal && w.before(6, 2) && strings.HasPrefix(n.First.Text(), "0.00"):
 			refused = badStatement("DECIMAL precision must be >= scale: %s", n.First.Text())
 		}

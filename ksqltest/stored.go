@@ -30,7 +30,22 @@ func (w *world) storedText(s statement, r resolved, inferred bool) string {
 	if !reprinted {
 		return s.typed
 	}
-	return w.print(s.Node)
+	return dropMarkedQuotes.Replace(w.print(s.Node))
+}
+
+// A server prints some names without the quotes that they need, which our printer
+// never does. So such a name is marked, and loses its quotes with the marks.
+const unquotedMark = "\uFDD0" // a noncharacter
+
+var dropMarkedQuotes = strings.NewReplacer("`"+unquotedMark, "", unquotedMark+"`", "")
+
+func unquote(root *syntax.Node, chosen func(*syntax.Node) bool) {
+	root.Walk(func(n *syntax.Node) bool {
+		if (n.Kind == syntax.Name || n.Kind == syntax.Column || n.Kind == syntax.Field) && !strings.HasPrefix(n.Text(), unquotedMark) && chosen(n) {
+			n.SetText(unquotedMark + n.Text() + unquotedMark)
+		}
+		return true
+	})
 }
 
 func (w *world) addTopicSettings(create *syntax.Node, r resolved) {
@@ -46,19 +61,31 @@ func rewriteQuery(query *syntax.Node, plan *catalog.Query) {
 	if query.Op == 0 {
 		query.Op = syntax.EmitChanges
 	}
+	inputs := slices.Clone(plan.Inputs)
+	if relation := query.Child(syntax.From).First; relation.First != nil {
+		inputs[0].Alias = relation.First.Text() // the canonical form drops a lone source's
+	}
+	query.Child(syntax.From).Walk(func(n *syntax.Node) bool {
+		if n.Kind == syntax.Relation && n.First == nil {
+			n.First = syntax.NewNode(syntax.Name, n.Text())
+		}
+		return true
+	})
 	named := slices.DeleteFunc(slices.Clone(plan.Items), func(c catalog.Column) bool { return c.Node.Kind != syntax.Item })
 	query.Walk(func(n *syntax.Node) bool {
 		switch n.Kind {
 		case syntax.Item:
 			n.SetText(named[0].Name)
 			named = named[1:]
-		case syntax.Relation:
-			if n.First == nil {
-				n.First = syntax.NewNode(syntax.Name, n.Text())
-			}
 		case syntax.Column:
-			qualify(n, plan.Inputs)
+			qualify(n, inputs)
+		case syntax.Lambda:
+			for parameter := n.First; parameter.Kind == syntax.Name; parameter = parameter.Next {
+				name := parameter.Text()
+				unquote(n, func(use *syntax.Node) bool { return use.First == nil && use.Text() == name })
+			}
 		case syntax.FieldStar:
+			unquote(n, func(*syntax.Node) bool { return true })
 			return false
 		default:
 			misprint(n)

@@ -1,0 +1,61 @@
+package ksqltest_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/ksqldiff/ksqldiff/internal/corpus"
+	"github.com/ksqldiff/ksqldiff/ksqltest"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+var create = regexp.MustCompile(`(?i)\bcreate\s+(or\s+replace\s+)?`)
+
+// The 8.0 engine's verdicts say which edits CREATE OR REPLACE takes.
+func TestReplaceAgreesWithEngine(t *testing.T) {
+	edits := 0
+	for _, pair := range pairs(t) {
+		for _, edit := range pair.Edits {
+			if edit.Verdict == "same" || !create.MatchString(edit.New) {
+				continue
+			}
+			edits++
+			server := serverWith(t, pair)
+			err := server.Exec(create.ReplaceAllString(edit.New, "CREATE OR REPLACE "))
+			if server.Close(); (err == nil) != (edit.Verdict == "in_place") {
+				t.Errorf("%s, %s: the engine's verdict is %s, but got %v", pair.ID, edit.Edit, edit.Verdict, err)
+			}
+		}
+	}
+	t.Logf("%d edits", edits)
+}
+
+func TestStoredTextAgreesWithEngine(t *testing.T) {
+	texts := 0
+	for _, pair := range pairs(t) {
+		server := serverWith(t, pair)
+		source, _ := server.State().Source(pair.Name)
+		server.Close()
+		// Some of what the engine prints cannot be read again.
+		if _, err := syntax.Parse(pair.Stored); err != nil || !create.MatchString(pair.Old) {
+			continue
+		}
+		if texts++; meaning(source.Statement) != meaning(pair.Stored) {
+			t.Errorf("%s:\n got %s\nwant %s", pair.ID, meaning(source.Statement), meaning(pair.Stored))
+		}
+	}
+	t.Logf("%d texts", texts)
+}
+
+func pairs(t *testing.T) []corpus.Pair {
+	return append(corpus.Rows[corpus.Pair](t, "pairs.jsonl"), corpus.Rows[corpus.Pair](t, "traps.jsonl")...)
+}
+
+func serverWith(t *testing.T, pair corpus.Pair) *ksqltest.Server {
+	server := ksqltest.NewServer()
+	if err := server.Exec(strings.Join(pair.Context, "\n") + "\n" + pair.Old); err != nil {
+		t.Errorf("%s: %v", pair.ID, err)
+	}
+	return server
+}
