@@ -1,0 +1,71 @@
+package statement
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// ConnectorClass is the one setting of a connector that a server reveals.
+const ConnectorClass = "connector.class"
+
+// Connector returns the CREATE CONNECTOR for a name as in KSQL and a map of
+// settings. Keys and values stay text.
+func Connector(name string, source bool, settings map[string]string) (string, error) {
+	exact, err := syntax.ParseName(name)
+	if err != nil {
+		return "", fmt.Errorf("the name: %w", err)
+	}
+	if len(settings) == 0 {
+		return "", errors.New("a connector needs at least one setting")
+	}
+	statement := syntax.NewNode(syntax.CreateConnector, exact, syntax.NewNode(syntax.Properties, "", properties(settings)...))
+	if source {
+		statement.Flags = syntax.SourceFlag
+	}
+	return statement.String() + ";", nil
+}
+
+// WithSecrets returns a CREATE CONNECTOR with secrets added to its settings. The
+// result is for the server alone. Errors name keys, but never a value.
+func WithSecrets(createConnector string, secrets map[string]string) (string, error) {
+	statement, err := Shape{Kind: identity.Connector}.parse("", createConnector)
+	if err != nil {
+		return "", err
+	}
+	settings := slices.Collect(statement.First.Children())
+	for _, setting := range settings {
+		if _, both := secrets[setting.Text()]; both {
+			return "", fmt.Errorf("%q is both a setting and a secret", setting.Text())
+		}
+	}
+	statement.First.SetChildren(append(settings, properties(secrets)...)...)
+	return statement.String() + ";", nil
+}
+
+func properties(settings map[string]string) (nodes []*syntax.Node) {
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		nodes = append(nodes, syntax.NewNode(syntax.Property, key, syntax.NewNode(syntax.String, settings[key])))
+	}
+	return nodes
+}
+
+// Storable returns a server's text if it may be kept in state, and "" for a
+// connector's, which some servers report with its secrets.
+func Storable(stored string) string {
+	const head = len([...]string{"CREATE", "SINK", "CONNECTOR"})
+	file, tokens, err := syntax.Tokens(stored)
+	if err != nil {
+		return ""
+	}
+	tokens = slices.DeleteFunc(tokens, func(t syntax.Token) bool { return t.Class == syntax.CommentToken })
+	if len(tokens) >= head && strings.EqualFold(file.Text[tokens[head-1].Span.Start:tokens[head-1].Span.End], "CONNECTOR") {
+		return ""
+	}
+	return stored
+}
