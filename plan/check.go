@@ -22,7 +22,7 @@ func (p *planner) check() {
 	for _, o := range p.objects {
 		switch {
 		case o.New == nil:
-			if o.isInsert() && !o.removed && (p.defined[sourceSlot(o.sink)] != nil || newlyWritten[o.sink]) && (!p.prune || newlyWritten[o.sink]) {
+			if o.isInsert() && !o.removed && (newlyWritten[o.sink] || !p.prune && p.defined[sourceSlot(o.sink)] != nil) {
 				p.stop(ErrInTheWay, "%s is not in the scripts; it may be the old text of an edited one, and both must never run; %s", o.describe(), p.remedy(o))
 			}
 		case o.ID.Kind == identity.Connector && !o.stands():
@@ -76,7 +76,10 @@ func (p *planner) checkNeeds(o *object) {
 // checkStatement reports whether a server would take the statement, as far as
 // that can be told here.
 func (p *planner) checkStatement(o *object) bool {
-	faults := append([]*syntax.Error(nil), o.Problems...)
+	var faults []*syntax.Error
+	if p.state == nil || o.Old == nil || len(o.Old.Problems) == 0 { // else this server takes what the catalog would not
+		faults = append(faults, o.Problems...)
+	}
 	if !p.reliesOnExternals(o) {
 		faults = append(faults, o.New.Missing...)
 	}

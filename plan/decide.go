@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
@@ -124,17 +123,11 @@ func (p *planner) rebuildDependants(wanted *deps.Graph) {
 			going = append(going, o.node.Key)
 		}
 	}
-	dependants := wanted.Dependants(going...)
-	for _, key := range dependants {
-		p.takeAlong(p.standing[key.Slot()], "it is defined from an object that is dropped")
-	}
-	for _, key := range wanted.Inserts(append(going, dependants...)...) {
-		p.takeAlong(p.standing[key], "it reads or writes a source that is dropped")
-	}
+	p.eachDependant(wanted, going, p.takeAlong)
 	for _, o := range p.objects {
 		// OR REPLACE would take a source's only writer for the query to upgrade.
 		if sink := p.defined[sourceSlot(o.sink)]; sink != nil && sink.action == Restart {
-			p.takeAlong(o, "it writes to a source whose own query is restarted")
+			p.takeAlong(o, "it writes to "+sink.ID.String()+", whose own query has to be restarted")
 		}
 	}
 }
@@ -146,8 +139,8 @@ func (p *planner) takeAlong(o *object, reason string) {
 		o.rebuild(reason)
 	default:
 		o.removed = true // so that it is reported once
-		p.stop(ErrInTheWay, "%s has to go, since %s, but the scripts do not define it, so it could not be put back; %s",
-			o.describe(), strings.Replace(reason, "is dropped", "has to be dropped", 1), p.remedy(o))
+		p.stop(ErrInTheWay, "the scripts do not define %s, so it could not be put back, but %s; %s",
+			o.describe(), reason, p.remedy(o))
 	}
 }
 

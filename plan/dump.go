@@ -33,6 +33,7 @@ func Dump(state *cluster.State, opts ...Option) (string, []Notice, error) {
 		return "", nil, err
 	}
 	d.reportLosses(report)
+	d.notices = slices.Compact(d.notices)
 
 	var parts []string
 	if header := comments(d.notices); header != "" {
@@ -79,6 +80,8 @@ func (d *dumper) collect() error {
 				continue
 			}
 			e.statement = d.sourceStatement(e.Definition, source)
+		} else if e.Rebuilt {
+			e.statement = d.typeStatement(e.Definition)
 		}
 		d.entries = append(d.entries, e)
 	}
@@ -103,6 +106,24 @@ func (d *dumper) sourceStatement(definition *script.Definition, source cluster.S
 	if source.Replicas > 0 && statement.Property(property.Replicas) != nil {
 		setNumber(statement, property.Replicas, int64(source.Replicas))
 	}
+	return statement
+}
+
+// typeStatement stands in for a type's text, which no server keeps. Streams and
+// tables hold their own copy of a type, so what is filled in does not reach them.
+func (d *dumper) typeStatement(definition *script.Definition) *syntax.Node {
+	statement := definition.Statement.Clone()
+	statement.Walk(func(n *syntax.Node) bool {
+		if n.Kind == syntax.CustomType && n.Text() == "DECIMAL" {
+			n.Kind = syntax.DecimalType
+			n.SetText("")
+			n.SetChildren(syntax.NewNode(syntax.Integer, "38"), syntax.NewNode(syntax.Integer, "9"))
+			d.notice(Inexact, definition.Key, "the server does not reveal a DECIMAL's precision and scale; correct the DECIMAL(38, 9) that stands in")
+		} else if n.Kind == syntax.MapType {
+			d.notice(Inexact, definition.Key, "the server does not reveal a MAP's key type, so STRING stands in")
+		}
+		return true
+	})
 	return statement
 }
 
@@ -153,7 +174,7 @@ func (d *dumper) reportLosses(report *diff.Report) {
 		case o.Old == nil || o.New == nil:
 		case o.Verdict != diff.Same:
 			d.notice(Inexact, o.ID, "its statement does not give what the server has: %s", o.Reason)
-		case len(o.Inexact) > 0:
+		case len(o.Inexact) > 0 && o.ID.Kind != identity.Type: // typeStatement has said more
 			d.notice(Inexact, o.ID, "check it against its original, since %s", strings.Join(o.Inexact, ", and "))
 		}
 	}

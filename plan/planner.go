@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
@@ -182,15 +184,36 @@ func Remove(current *script.Script, keys []identity.Key, opts ...Option) (*Plan,
 			sources = append(sources, o.ID)
 		}
 	}
-	for _, key := range p.graph.Dependants(sources...) {
-		if !p.cascade {
-			p.stop(ErrInTheWay, "%s is defined from what is to be dropped; --cascade drops it too", key)
+	p.eachDependant(p.graph, sources, func(o *object, reason string) {
+		if !p.cascade && !o.isInsert() {
+			p.stop(ErrInTheWay, "%s is in the way: %s; --cascade drops it too", o.ID, reason)
 		}
-		p.standing[key.Slot()].discard("it is defined from a source that is dropped")
-		sources = append(sources, key)
-	}
-	for _, key := range p.graph.Inserts(sources...) {
-		p.standing[key].discard("it reads or writes a source that is dropped")
-	}
+		o.discard(reason)
+	})
 	return p.finish(nil)
+}
+
+// eachDependant visits what is defined from the objects that go, and then the
+// INSERT INTO queries that touch any of them, each with the reason.
+func (p *planner) eachDependant(g *deps.Graph, going []identity.Key, visit func(o *object, reason string)) {
+	dependants := g.Dependants(going...)
+	going = slices.Concat(going, dependants)
+	goes := make(map[identity.Key]bool, len(going))
+	for _, key := range going {
+		goes[key] = true
+	}
+	reasons := map[identity.Key]string{}
+	for _, edge := range p.edges {
+		switch {
+		case edge.Relation == deps.Write && goes[edge.To]:
+			reasons[edge.From] = "it writes to " + edge.To.String()
+		case edge.Relation == deps.Read && goes[edge.From]:
+			reasons[edge.To] = "it reads " + edge.From.String()
+		case edge.Relation == deps.Constraint && goes[edge.From] && reasons[edge.To] == "":
+			reasons[edge.To] = "the server remembers that it once read " + edge.From.String()
+		}
+	}
+	for _, key := range slices.Concat(dependants, g.Inserts(going...)) {
+		visit(p.standing[key.Slot()], cmp.Or(reasons[key], "it uses a type")+", which has to be dropped")
+	}
 }

@@ -74,6 +74,7 @@ something differs, and 2 on an error.`,
 	})
 	root.AddCommand(
 		a.normalizeCommand(), a.fmtCommand(), a.diffCommand(), a.idCommand(), a.schemaCommand(), a.graphCommand(),
+		a.planCommand(), a.applyCommand(), a.dumpCommand(),
 	)
 	return root
 }
