@@ -80,7 +80,8 @@ func (s SQL) decide(ctx context.Context, at path.Path, config tfsdk.Config, stat
 	}
 	s.Attribute = at
 	edit := statement.Edit{
-		Name: name.ValueString(), Prior: prior.ValueString(), Desired: desired.ValueString(),
+		Name: name.ValueString(), PriorName: stringAt(ctx, state, s.Name, diags).ValueString(),
+		Prior: prior.ValueString(), Desired: desired.ValueString(),
 		Stored: readPrivate(ctx, private, s.privateKey(), diags),
 	}
 	return s.shape(ctx, diags).Compare(edit)

@@ -76,7 +76,8 @@ func unchanged(config, plan, state tftypes.Value) bool {
 		}
 		for key, value := range planned {
 			before, had := prior[key]
-			if written, has := configured[key]; !had || !has || !unchanged(written, value, before) {
+			// A map may have been planned with the prior keys in place of the configured ones.
+			if written, has := configured[key]; !had || has && !unchanged(written, value, before) || !has && !value.Equal(before) {
 				return false
 			}
 		}

@@ -133,13 +133,15 @@ func (s *Server) Update(ctx context.Context, key identity.Key, prior string, d D
 		d.Shape.Catalog = v.catalog
 		decision := d.Shape.Compare(statement.Edit{Name: d.Name, Prior: prior, Stored: updated.Stored, Desired: d.Text})
 		switch same := decision.Action == statement.Keep || decision.Action == statement.Record; {
+		case key.Kind.IsSource() && definition.Key != key:
+			return notInPlace(key, fmt.Errorf("the statement defines %s", definition.Key))
 		case same && !v.stopped(key):
 			return nil
 		case same && v.catalog.HasInsert(key.Name):
 			// The server would take the INSERT INTO for the query to replace.
 			return notInPlace(key, errors.New("its query has been terminated, and cannot be started while an INSERT INTO writes to it"))
 		case same, decision.Action == statement.Update:
-		case decision.Action != statement.Undecided || definition.Key != key || !mayReplace(definition):
+		case decision.Action != statement.Undecided || !mayReplace(definition):
 			return notInPlace(key, errors.New(decision.Reason))
 		}
 		definition.Statement.Flags |= syntax.OrReplace

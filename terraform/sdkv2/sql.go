@@ -141,7 +141,8 @@ func (s SQL) decide(ctx context.Context, d values, prior, desired string) (state
 		return statement.Decision{}, err
 	}
 	stored, _ := change(d, s.Stored)
-	return shape.Compare(statement.Edit{Name: get(d, s.Name), Prior: prior, Stored: stored, Desired: desired}), nil
+	priorName, name := change(d, s.Name)
+	return shape.Compare(statement.Edit{Name: name, PriorName: priorName, Prior: prior, Stored: stored, Desired: desired}), nil
 }
 
 func (s SQL) shape(ctx context.Context) (statement.Shape, error) {

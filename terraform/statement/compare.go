@@ -19,6 +19,8 @@ type Edit struct {
 	// Name is the object's name as in KSQL, or "" if it is not known. A default
 	// topic is named after it. [Whole] needs none.
 	Name string
+	// PriorName is the name in state, or "" to take it for Name.
+	PriorName string
 	// Prior is the attribute's value in state, or "" if there is none.
 	Prior string
 	// Stored is the whole statement as the server last reported it, or "".
@@ -104,10 +106,13 @@ func (s Shape) texts(e Edit) (t texts, err error) {
 			t.stored = e.Stored
 		}
 	}
+	if e.PriorName = cmp.Or(e.PriorName, e.Name); s.Form == Select && live == nil && SameName(e.Name, e.PriorName) {
+		e.Name, e.PriorName = "", "" // or the catalog's topic of that name would be held against a WITH that is not known
+	}
 	if t.desired, err = s.whole(e.Name, e.Desired, live); err != nil {
 		return t, fmt.Errorf("the new text cannot be read: %w", err)
 	}
-	prior, err := s.whole(e.Name, e.Prior, live)
+	prior, err := s.whole(e.PriorName, e.Prior, live)
 	if err != nil && t.stored == "" {
 		return t, fmt.Errorf("the text in state cannot be read: %w", err)
 	}
@@ -124,9 +129,7 @@ func (s Shape) texts(e Edit) (t texts, err error) {
 // whole returns the statement that text stands for. What text leaves open comes
 // from live, the server's statement, which may be nil.
 func (s Shape) whole(name, text string, live *syntax.Node) (string, error) {
-	if s.Form == Select && live == nil {
-		name = "" // or the catalog's topic of that name would be held against a WITH that is not known
-	} else if name == "" && live != nil {
+	if name == "" && live != nil {
 		name = syntax.QuoteName(live.Text())
 	}
 	statement, err := s.parse(name, text)
@@ -135,7 +138,7 @@ func (s Shape) whole(name, text string, live *syntax.Node) (string, error) {
 	}
 	if s.Form == Select && live != nil {
 		query := statement.First
-		statement = syntax.NewNode(live.Kind, live.Text())
+		statement = syntax.NewNode(live.Kind, statement.Text())
 		if properties := live.Child(syntax.Properties); properties != nil {
 			statement.SetChildren(properties.Clone(), query)
 		} else {

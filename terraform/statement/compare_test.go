@@ -91,6 +91,19 @@ func TestRefreshAndImport(t *testing.T) {
 	})
 }
 
+func TestRenameReplaces(t *testing.T) {
+	for prefix, shape := range map[string]statement.Shape{"as ": afterName, "": bare} {
+		for _, stored := range []string{storedFilter, ""} {
+			for name, want := range map[string]statement.Action{"B": statement.Keep, "`b`": statement.Replace} {
+				got := shape.Compare(statement.Edit{Name: name, PriorName: "b", Prior: prefix + filter, Stored: stored, Desired: prefix + filter})
+				if got.Action != want {
+					t.Errorf("%s %s, stored text known %v: got %+v", name, prefix+filter, stored != "", got)
+				}
+			}
+		}
+	}
+}
+
 func TestUnreadableServerText(t *testing.T) {
 	const garbled, written = "CREATE STREAM B AS SELECT A.1X 1X FROM A A;", "as select `1X` from a"
 	if got := afterName.Refresh("b", written, garbled, garbled); got != written {
