@@ -86,7 +86,7 @@ func (p *planner) creation(o *object, unsized bool) Step {
 
 	var settings map[string]string
 	if o.ID.Kind.IsSource() || o.isInsert() {
-		settings = o.New.Definition.Settings
+		settings = o.New.Settings
 	}
 	step.Settings = redacted(settings)
 	text := underSettings(sqlOf(statement, p.version), settings)
