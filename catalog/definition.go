@@ -86,7 +86,7 @@ func (r resolver) resolveType(n *syntax.Node) *Type {
 	case syntax.PrimitiveType:
 		return primitiveNamed(n.Text())
 	case syntax.DecimalType:
-		return Decimal(int(number(n.First.Text())), int(number(n.First.Next.Text())))
+		return Decimal(int(property.Number(n.First.Text())), int(property.Number(n.First.Next.Text())))
 	case syntax.ArrayType:
 		return Array(r.resolveType(n.First))
 	case syntax.MapType:
@@ -122,7 +122,8 @@ func (r resolver) source() {
 	if r.topic(); r.Plan == nil {
 		r.declaredColumns()
 	}
-	if described := r.catalog.described[r.Source.Name]; described != nil && !r.catalog.settings.Version.Before(6, 0) {
+	r.refusals()
+	if described := r.catalog.description(r.Source.Name); described != nil && !r.catalog.settings.Version.Before(6, 0) {
 		if r.Source.describe(described); r.Plan != nil {
 			r.Plan.describeItems(r.Source)
 		}

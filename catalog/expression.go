@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -66,6 +67,9 @@ func (a *analysis) binary(n *syntax.Node, bound *parameters) *Type {
 	left, right := a.resolve(n.First, bound), a.resolve(n.First.Next, bound)
 	switch {
 	case n.Op == syntax.Concat:
+		if !a.catalog.stored {
+			a.problem(n, `a persistent query cannot use "||"; write CONCAT(a, b) or a + b`)
+		}
 		return stringOrBytes([]*Type{left, right})
 	case n.Op < syntax.Concat:
 		return arithmetic(n.Op, left, right)
@@ -92,6 +96,9 @@ func timeToMilliseconds(column, operand *syntax.Node) {
 }
 
 func (a *analysis) caseResult(n *syntax.Node, bound *parameters) (result *Type) {
+	if n.First.Kind != syntax.When {
+		a.problem(n, "ksqlDB does not support CASE x WHEN y; write CASE WHEN x = y")
+	}
 	for part := range n.Children() {
 		if t := a.resolve(part, bound); (part.Kind == syntax.When || part.Kind == syntax.Else) && !result.Known() && t != null {
 			result = t
@@ -159,6 +166,8 @@ func (a *analysis) call(n *syntax.Node, bound *parameters) *Type {
 		}
 	case function.Kind == TableFunction:
 		a.TableFunction = n
+	case n.Text() != strings.ToUpper(n.Text()):
+		a.problem(n, "the server does not find a scalar function by a quoted name in lower case")
 	}
 	// The arguments go on a stack that every call of the query shares.
 	base := len(a.arguments)

@@ -140,7 +140,7 @@ func (a *analysis) expandStars() {
 			continue
 		}
 		fits := len(a.Items)+available <= maxColumns
-		if a.Exact = a.Exact && fits && len(a.Problems) == 0; !a.Exact {
+		if a.Exact = a.Exact && fits; !a.Exact {
 			a.Items = append(a.Items, item) // it stands for the columns that are not known
 			if !fits {
 				continue

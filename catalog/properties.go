@@ -18,18 +18,6 @@ const (
 	defaultRetentionMS = 7 * 24 * 60 * 60 * 1000
 )
 
-// number reads digits, and returns 0, which means unknown, for anything else.
-func number(text string) int64 {
-	if text == "" {
-		return 0
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		return 0
-	}
-	return n
-}
-
 // writtenProperties takes over the WITH clause, less what has no effect.
 func (r resolver) writtenProperties() {
 	s := r.Source
@@ -37,8 +25,12 @@ func (r resolver) writtenProperties() {
 	for n := range r.Statement.Child(syntax.Properties).Children() {
 		p := Property{Key: n.Text(), Value: n.First.Text(), Literal: n.First.Kind, Node: n}
 		switch p.Key {
-		case property.Cleanup, property.SourceConnector, property.SourcedByConnector:
+		case property.SourceConnector, property.SourcedByConnector:
 			continue
+		case property.Cleanup: // what the server writes there follows from the rest
+			if strings.HasPrefix(p.Value, "compact") == (s.Kind == identity.Table) && property.IsCleanupPolicy(p.Value) {
+				continue
+			}
 		case property.TimestampFormat:
 			if r.Statement.Property(property.Timestamp) == nil {
 				continue
@@ -53,18 +45,11 @@ func (r resolver) writtenProperties() {
 func windowSizeInMilliseconds(size string) string {
 	amount, unit, _ := strings.Cut(size, " ")
 	for op := syntax.Milliseconds; op <= syntax.Days; op++ {
-		if ms, ok := milliseconds(amount, op); ok && op.String() == unit {
+		if ms, ok := property.Milliseconds(amount, op); ok && op.String() == unit {
 			return strconv.FormatInt(ms, 10) + " " + syntax.Milliseconds.String()
 		}
 	}
 	return size
-}
-
-// milliseconds converts an amount of a unit, unless the result would overflow.
-func milliseconds(amount string, unit syntax.Op) (int64, bool) {
-	factor := [...]int64{1, 1000, 60_000, 3_600_000, 86_400_000}[unit-syntax.Milliseconds]
-	n, err := strconv.ParseInt(amount, 10, 64)
-	return n * factor, err == nil && n*factor/factor == n
 }
 
 // set gives a property a value, keeping its place in the statement.
@@ -128,23 +113,26 @@ func (r resolver) topic() {
 	}
 	requested := Topic{
 		Name:       s.Property(property.Topic),
-		Partitions: int(number(s.Property(property.Partitions))), Replicas: max(int(number(s.Property(property.Replicas))), 0),
-		RetentionMS: number(s.Property(property.Retention)),
+		Partitions: int(property.Number(s.Property(property.Partitions))), Replicas: max(int(property.Number(s.Property(property.Replicas))), 0),
+		RetentionMS: property.Number(s.Property(property.Retention)),
 	}
 	if r.Plan != nil {
-		requested = r.inheritTopic(requested)
+		requested = requested.or(c.parentTopic(r.Plan))
+		requested.RetentionMS = property.TopicRetention(requested.RetentionMS, r.Statement)
 	}
 	existing, exists := c.Topic(requested.Name)
 	s.Topic, r.volatile = existing.or(requested), r.volatile || exists
 	// Without PARTITIONS the server does not create a declared source's topic.
 	if !exists && !c.stored && r.Plan == nil && requested.Partitions != 0 {
-		s.Topic = s.Topic.or(Topic{Replicas: defaultReplicas, RetentionMS: defaultRetentionMS})
+		if s.Topic.Replicas = cmp.Or(s.Topic.Replicas, defaultReplicas); s.Property(property.Retention) == "" {
+			s.Topic.RetentionMS = defaultRetentionMS
+		}
 	}
 	effective := requested
 	if r.Plan == nil {
 		effective = requested.or(s.Topic)
 	}
-	if c.described != nil && existing.Partitions != 0 { // the topic may have been resized since
+	if c.description(s.Name) != nil && existing.Partitions != 0 { // the topic may have been resized since
 		effective.Partitions = existing.Partitions
 		effective.Replicas = min(cmp.Or(effective.Replicas, existing.Replicas), existing.Replicas)
 	}
@@ -159,22 +147,13 @@ func (r resolver) topic() {
 
 func (s *Source) setNumber(key string, n int64) {
 	switch written := s.Property(key); {
-	case written != "" && number(written) <= 0 && (key != property.Retention || number(written) == 0):
+	case written != "" && property.Number(written) <= 0 && (key != property.Retention || property.Number(written) == 0):
 		// It is not the value that would be inherited, so it stays as it is.
 	case n == defaultRetentionMS:
 		s.set(key, "604800000", syntax.Integer) // spares the usual case an allocation
 	case n != 0:
 		s.set(key, strconv.FormatInt(n, 10), syntax.Integer)
 	}
-}
-
-func (r resolver) inheritTopic(requested Topic) Topic {
-	requested = requested.or(r.catalog.parentTopic(r.Plan))
-	if retention := r.Query().Child(syntax.Window).Child(syntax.Retention); retention != nil && requested.RetentionMS != 0 {
-		ms, _ := milliseconds(retention.Text(), retention.Op)
-		requested.RetentionMS = max(requested.RetentionMS, ms)
-	}
-	return requested
 }
 
 // parentTopic returns the topic of a query's first source, with whatever later

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/naming"
+	"github.com/ksqldiff/ksqldiff/internal/property"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -104,6 +105,7 @@ func (a *analysis) findKeys() {
 	if by := a.Tree.Child(syntax.PartitionBy); by != nil {
 		if a.Exact && len(a.keys) == 1 && by.First.Next == nil && by.First.Equal(a.keys[0]) {
 			a.Tree.Remove(func(n *syntax.Node) bool { return n == by }) // the server makes no step of it
+			a.repartitioned = a.isJoin()                                // but a star over a join expands as if it did
 		} else {
 			a.rekey(by)
 		}
@@ -133,7 +135,7 @@ func dropDefaultGrace(query, window *syntax.Node) {
 // simplifyWithin gives a join's durations one spelling, as the plan holds them.
 func simplifyWithin(within *syntax.Node) {
 	for duration := range within.Children() {
-		if ms, ok := milliseconds(duration.Text(), duration.Op); ok {
+		if ms, ok := property.Milliseconds(duration.Text(), duration.Op); ok {
 			duration.SetText(strconv.FormatInt(ms, 10))
 			duration.Op = syntax.Milliseconds
 		}

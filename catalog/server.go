@@ -45,6 +45,16 @@ func (c *Catalog) learnFromServer(s *script.Script) {
 	}
 }
 
+// description returns what a server says of a source whose stored text is being
+// resolved, or nil.
+func (c *Catalog) description(name string) *cluster.Source {
+	if !c.stored {
+		return nil
+	}
+	described, _ := find(c, func(c *Catalog) map[string]*cluster.Source { return c.described }, name)
+	return described
+}
+
 func describedType(schema cluster.Schema) *Type {
 	var member *Type
 	if schema.Member != nil {

@@ -57,10 +57,7 @@ func (c *comparison) columns() {
 func (c *comparison) rearranged(lists columnLists) {
 	before, after := lists.before, lists.after
 	alignment := identity.Align(before, after, nameOf)
-	added := make(map[int]bool, len(alignment.Added))
-	for _, j := range alignment.Added {
-		added[j] = true
-	}
+	added, successors := renameCandidates(alignment)
 	sure := lists.certain || !slices.ContainsFunc(before, isUnconfirmed) && !slices.ContainsFunc(after, isUnconfirmed)
 	// Unless a star is expanded, more or fewer items are more or fewer columns.
 	starsKept := !slices.ContainsFunc(alignment.Removed, func(i int) bool { return isStar(&before[i]) }) &&
@@ -68,16 +65,23 @@ func (c *comparison) rearranged(lists columnLists) {
 	c.differs = c.differs || lists.certain || starsKept && len(before) != len(after)
 	for _, i := range alignment.Removed {
 		const fewEnoughToSearch = 16
-		if c.reshaped = true; !c.differs && starsKept && len(alignment.Added) <= fewEnoughToSearch {
+		if !c.differs && starsKept && len(alignment.Added) <= fewEnoughToSearch {
 			c.differs = !slices.ContainsFunc(alignment.Added, func(j int) bool { return mayBeSame(before[i].Value, after[j].Value) })
 		}
-		if old := &before[i]; added[i] && old.Kind == after[i].Kind && old.Type.Equal(after[i].Type) && old.Value.Equal(after[i].Value) {
-			delete(added, i)
-			c.changeColumn(Renamed, old, &after[i])
-			c.refuse(sure, "%s is renamed to %s; a column can only be added in place", label(old), label(&after[i]))
-		} else {
+		old, j := &before[i], successors[i]
+		if !added[j] || old.Kind != after[j].Kind || !old.Type.Equal(after[j].Type) || !old.Value.Equal(after[j].Value) {
+			c.reshaped = true
 			c.changeColumn(Changed, old, nil)
 			c.refuse(sure, "%s is removed; a column can only be added in place", label(old))
+			continue
+		}
+		delete(added, j)
+		c.changeColumn(Renamed, old, &after[j])
+		if old.Name == after[j].Name {
+			c.refuse(false, "only a catalog can tell whether the server generates the name %s", label(old))
+		} else {
+			c.reshaped = true
+			c.refuse(sure, "%s is renamed to %s; a column can only be added in place", label(old), label(&after[j]))
 		}
 	}
 	for _, j := range alignment.Added {
@@ -95,6 +99,23 @@ func (c *comparison) rearranged(lists columnLists) {
 	if len(alignment.Removed) == 0 {
 		c.positions(lists, added)
 	}
+}
+
+// renameCandidates returns the added indexes as a set and, for each removed one,
+// the index that it would have in the new list if it had stayed.
+func renameCandidates[K comparable](alignment identity.Alignment[K]) (added map[int]bool, successors map[int]int) {
+	added, successors = make(map[int]bool, len(alignment.Added)), make(map[int]int, len(alignment.Removed))
+	for _, j := range alignment.Added {
+		added[j] = true
+	}
+	kept, shift := alignment.Kept, 0
+	for _, i := range alignment.Removed {
+		for ; len(kept) > 0 && kept[0].Old < i; kept = kept[1:] {
+			shift = kept[0].New - kept[0].Old
+		}
+		successors[i] = i + shift
+	}
+	return added, successors
 }
 
 func isUnconfirmed(column catalog.Column) bool { return column.Unconfirmed }
@@ -130,22 +151,28 @@ func (c *comparison) positions(lists columnLists, added map[int]bool) {
 	}
 }
 
-// keyCount checks the one way in which appending a key changes the key's format:
-// formats that can do both write a single key bare, and several as a record.
+// keyCount checks the one way in which appending a key changes the key's format.
 func (c *comparison) keyCount(lists columnLists) {
-	isSingle := func(columns []catalog.Column) bool {
-		count := 0
-		for _, column := range columns {
-			if column.Kind == catalog.KeyColumn {
-				count++
-			}
-		}
-		return count == 1
-	}
 	format := c.updated.Source.Property(property.KeyFormat)
-	if lists.certain && (format == "JSON" || format == "JSON_SR" || format == "AVRO") && isSingle(lists.before) != isSingle(lists.after) {
+	if lists.certain && wrapsSeveralKeys(format) && hasSingleKey(lists.before) != hasSingleKey(lists.after) {
 		c.refuse(true, "%s writes a single key column differently from several or none", format)
 	}
+}
+
+// wrapsSeveralKeys reports whether a format writes a single key bare, and
+// several as a record.
+func wrapsSeveralKeys(format string) bool {
+	return format == "JSON" || format == "JSON_SR" || format == "AVRO"
+}
+
+func hasSingleKey(columns []catalog.Column) bool {
+	count := 0
+	for _, column := range columns {
+		if column.Kind == catalog.KeyColumn {
+			count++
+		}
+	}
+	return count == 1
 }
 
 // column compares two columns of one name.
@@ -181,7 +208,7 @@ func (c *comparison) column(before, after *catalog.Column) {
 		c.refuse(before.Type.Conflicts(after.Type), "%s changes type from %.200s to %.200s", label(after), before.Type, after.Type)
 	case rekeyed:
 		c.reshaped = true
-		c.refuse(true, "%s moves between the key, the value and the headers", label(after))
+		c.refuse(true, "%s is read from another part of the record", label(after))
 	case (!before.Type.Known() || !after.Type.Known()) && !sameType(before.Value, after.Value):
 		c.refuse(false, "the type of %s may change; a catalog with its sources and functions can tell", label(after))
 	}

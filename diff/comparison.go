@@ -35,7 +35,7 @@ func (c *comparison) run(spelledAlike bool) {
 	}
 	if len(c.Changes) == 0 {
 		switch {
-		case len(c.updated.Problems) > 0 && len(c.old.Problems) == 0:
+		case len(c.updated.Problems) > 0 && len(c.old.Problems) == 0 && (!c.observed || c.usesChanged(c.updated)):
 		case !c.exact && !spelledAlike:
 			c.assume("only a catalog can show that the two spellings mean the same")
 		default:

@@ -46,7 +46,7 @@ func contextOf(pair corpus.Pair) diff.Option {
 	return diff.WithCatalog(must(catalog.Parse(strings.Join(pair.Context, "\n"))))
 }
 
-// emptyCatalog is what the command compares with when it has no --context.
+// emptyCatalog makes the comparison try to be exact about sources that it lacks.
 var emptyCatalog = diff.WithCatalog(catalog.New(catalog.Settings{}))
 
 func only(report *diff.Report) diff.Object {
@@ -119,7 +119,7 @@ func TestCorpusEchoesAndRespellingsMatch(t *testing.T) {
 			check := func(name, written, stored string) {
 				own.add(must(diff.Matches(written, stored)) && must(diff.Matches(written, stored, context)) &&
 					must(diff.Matches(must(normalize.String(written)), stored)) &&
-					must(diff.Compare(stored, written, diff.Observed())).Same() && must(diff.Matches(written, stored, emptyCatalog)), "%s %s", pair.ID, name)
+					must(diff.Compare(stored, written, diff.Observed())).Same(), "%s %s", pair.ID, name)
 				again := must(normalize.Restore(stored))
 				restored.add(!strings.Contains(again, "CLEANUP_POLICY") && must(diff.Matches(again, stored)), "%s %s", pair.ID, name)
 			}
@@ -145,7 +145,7 @@ func TestCorpusPublishedEchoesMatch(t *testing.T) {
 			for _, run := range corpus.Rows[corpus.Run](t, file) {
 				for _, s := range run.Statements {
 					same, err := diff.Matches(s.Written, s.Stored)
-					if again, _ := diff.Matches(s.Written, s.Stored, emptyCatalog); same && !again {
+					if again, _ := diff.Matches(s.Written, s.Stored, emptyCatalog); same && !again && len(only(must(diff.Compare(s.Stored, s.Written))).New.Types()) == 0 {
 						t.Errorf("%s%s: no match with an empty catalog:\n%s", run.Name, run.Path, s.Written)
 					}
 					matches.add(same, "%s%s %v: %v\n%s\n%s", run.Name, run.Path, run.Properties, err, s.Written, s.Stored)

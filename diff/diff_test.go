@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -54,6 +55,16 @@ func TestChangesVerdictsAndHazards(t *testing.T) {
 		{"B13 inserted", stream("k, a FROM s"), stream("k, b, a FROM s"), "recreate column.B:added !offsets_reset !old_records_unreadable"},
 		{"moved", declared("a INT, b INT, c INT, d INT", json), declared("d INT, a INT, b INT, c INT", json), "recreate column.D:moved !old_records_unreadable"},
 		{"renamed", declared("a INT, b INT", json), declared("a INT, c INT", json), "recreate column.C:renamed !old_records_unreadable"},
+		{"renamed after an insertion", declared("a INT, b INT, c INT", json), declared("x STRING, a INT, bb INT, c INT", json),
+			"recreate column.BB:renamed column.X:added !old_records_unreadable"},
+		{"renamed field", declared("a STRUCT<f INT>", json), declared("a STRUCT<g INT>", json), "recreate column.A.G:renamed !old_records_unreadable"},
+		{"SET of a default", declared("k INT KEY, a INT", json), "SET 'ksql.persistence.default.format.key'='json';" + declared("k INT KEY, a INT", json),
+			"recreate property.KEY_FORMAT:changed !old_records_unreadable"},
+		{"SET of the prefix", stream("* FROM r"), "SET 'ksql.output.topic.name.prefix'='x_';" + stream("* FROM r"),
+			"recreate property.KAFKA_TOPIC:changed !offsets_reset !topic_orphaned"},
+		{"another cleanup policy", declared("a INT", json+", cleanup_policy='delete'"), declared("a INT", json+", cleanup_policy='compact'"),
+			"recreate property.CLEANUP_POLICY:added !old_records_unreadable"},
+		{"refused operator", stream("k FROM s"), stream("k, note || 'x' y FROM s"), "recreate? column.Y:added !offsets_reset"},
 		{"nested field", declared("a ARRAY<STRUCT<x INT, y STRUCT<z INT>>>", avro), declared("a ARRAY<STRUCT<x INT, y STRUCT<z BIGINT>, w INT>>", avro),
 			"recreate column.A.W:added column.A.Y.Z:changed !old_records_unreadable !schema_may_be_refused"},
 		{"appended under AVRO", declared("a INT", avro), declared("a INT, b INT", avro), "in_place column.B:added"},
@@ -162,6 +173,9 @@ func TestMatches(t *testing.T) {
 		{"name of a source's column", stream("w, box->w FROM s"), fmt.Sprintf(echo, "O", "S.W W, S.BOX->W W FROM S S"), nil, "differs"},
 		{"B46 cast", stream("cast(a as int) x FROM s"), fmt.Sprintf(echo, "O", "CAST(S.A AS INTEGER) X FROM S S"), nil, "exact"},
 		{"lost point", stream("1. x FROM s"), fmt.Sprintf(echo, "O", "1 X FROM S S"), nil, "inexact"},
+		{"a decimal's echo is no double's", stream("0e0 x FROM s"), fmt.Sprintf(echo, "O", "0E-8 X FROM S S"), nil, "differs"},
+		{"negated zero is not zero", stream("0 x FROM s"), fmt.Sprintf(echo, "O", "-0 X FROM S S"), nil, "differs"},
+		{"no such type in the catalog", declared("k STRING KEY, a long", "value_format='json'"), fmt.Sprintf(inferred, "JSON"), []diff.Option{withSources}, "differs"},
 		{"lost unit", stream("* FROM s JOIN r WITHIN (5 SECONDS, 5 DAYS) ON s.k = r.k"), fmt.Sprintf(echo, "O", "* FROM S S INNER JOIN R R WITHIN 5 SECONDS ON ((S.K = R.K))"), nil, "inexact"},
 		{"INSERT loses nothing", "INSERT INTO r SELECT 1. x FROM s", "INSERT INTO r SELECT 1 x FROM s;", nil, "differs"},
 		{"inferred columns", declared("k STRING KEY", "value_format='avro'"), fmt.Sprintf(inferred, "AVRO"), nil, "inexact"},
@@ -277,6 +291,30 @@ func TestDroppingOneOfTwoSourcesOnATopicOrphansNothing(t *testing.T) {
 		objects := must(diff.Compare(first+second, updated)).Objects
 		if got := outline(objects[slices.IndexFunc(objects, func(o diff.Object) bool { return o.Name == "P" })]); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAStoredStarIsWhatTheServerDescribes(t *testing.T) {
+	const stored = "CREATE STREAM B WITH (KAFKA_TOPIC='B') AS SELECT * FROM A A EMIT CHANGES;"
+	v, n := cluster.Field{Name: "V", Schema: cluster.Schema{Type: "INTEGER"}}, cluster.Field{Name: "N", Schema: cluster.Schema{Type: "INTEGER"}}
+	server := diff.WithCatalog(catalog.FromState(&cluster.State{Sources: []cluster.Source{
+		{Name: "A", Kind: cluster.Stream, Topic: "a", Fields: []cluster.Field{v, n}, Statement: "CREATE STREAM A (V INT, N INT) WITH (KAFKA_TOPIC='a', FORMAT='JSON');"},
+		{Name: "B", Kind: cluster.Stream, Topic: "B", Fields: []cluster.Field{v}, Statement: stored},
+	}}))
+	for items, want := range map[string]diff.Verdict{"*": diff.InPlace, "v, n": diff.InPlace, "v": diff.Same} {
+		if got := must(diff.Edited("", stored, "CREATE STREAM b AS SELECT "+items+" FROM a", server)); got.Verdict != want {
+			t.Errorf("SELECT %s: got %s, want %s", items, outline(got), want)
+		}
+	}
+}
+
+func TestAnAvroKeyIsNamedAfterItsSource(t *testing.T) {
+	const twin = "CREATE STREAM %s (k INT KEY, a INT) WITH (kafka_topic='t', format='%s', partitions=1);"
+	for format, want := range map[string]diff.Verdict{"JSON": diff.InPlace, "AVRO": diff.Recreate} {
+		twins := diff.WithCatalog(must(catalog.Parse(fmt.Sprintf(twin, "one", format) + fmt.Sprintf(twin, "two", format))))
+		if got := only(must(diff.Compare(stream("* FROM one"), stream("* FROM two"), twins))); got.Verdict != want {
+			t.Errorf("%s: got %s, want %s", format, got.Verdict, want)
 		}
 	}
 }

@@ -17,6 +17,9 @@ type echo struct {
 	text     string // the stored text, whose spelling sometimes says more than its tree
 	settings catalog.Settings
 	types    *catalog.Catalog
+	// allTypes says that a custom type which types lacks does not exist.
+	allTypes bool
+	live     bool // the version is a running server's
 	// resolvable says that a catalog will settle qualifiers and generated names.
 	resolvable bool
 
@@ -40,11 +43,17 @@ func (e *echo) inexact(reason string) {
 	}
 }
 
+// mayBeBefore reports whether a server older than major.minor may have stored the
+// text. A live server may have been upgraded since.
+func (e *echo) mayBeBefore(major, minor int) bool {
+	return !e.fromRecentServer && (e.live || e.settings.Version.IsZero() || e.settings.Version.Before(major, minor))
+}
+
 func (e *echo) reconcile(stored, desired *syntax.Node) {
 	e.query, e.reprinted = stored.Child(syntax.Query), isSource(stored)
 	e.fromRecentServer = stored.Property(property.Cleanup) != nil
 	if isSource(stored) && isSource(desired) {
-		e.names(stored, desired)
+		e.spelling(stored, desired)
 		e.properties(stored, desired)
 	}
 	if stored.Kind != syntax.CreateConnector {
@@ -74,15 +83,15 @@ func (e *echo) properties(stored, desired *syntax.Node) {
 		case property.Partitions, property.Replicas, property.Retention:
 			return true
 		case property.Cleanup:
-			return value == "delete" || value == "compact" || value == "compact,delete"
+			return property.IsCleanupPolicy(value)
 		case property.Topic:
 			return e.query != nil && e.isDefaultTopic(value, stored.Text())
 		case property.KeyFormat, property.ValueFormat:
 			return e.query == nil && value == e.settings.DefaultFormat(p.Text() == property.KeyFormat)
 		case property.KeySchemaID: // only old servers add the ID of what they inferred
-			return keyInferred && !e.fromRecentServer
+			return keyInferred && e.mayBeBefore(7, 2)
 		case property.ValueSchemaID, property.SchemaID, property.AvroSchemaID:
-			return valueInferred && !e.fromRecentServer
+			return valueInferred && e.mayBeBefore(7, 2)
 		case property.KeySchemaName:
 			return desired.Property(property.KeySchemaID) != nil
 		case property.ValueSchemaName:
@@ -187,7 +196,7 @@ func (e *echo) node(stored, desired *syntax.Node) {
 
 // customType puts back the name of a type that the server wrote out.
 func (e *echo) customType(stored, desired *syntax.Node) {
-	if e.types.Type(desired.Text()) != nil || stored.Kind < syntax.PrimitiveType || stored.Kind > syntax.StructType {
+	if e.allTypes || e.types.Type(desired.Text()) != nil || stored.Kind < syntax.PrimitiveType || stored.Kind > syntax.StructType {
 		return
 	}
 	if e.expansion == nil {

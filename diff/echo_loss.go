@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/internal/unquoted"
+	"github.com/ksqldiff/ksqldiff/internal/printed"
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -13,16 +13,16 @@ import (
 // exactly what it would print for the desired tree, the desired tree is taken
 // to be the truth, and the match is inexact.
 
-// names gives back their case to the names that are printed without quotes, if
-// the text is surely a server's, or desired has such a name.
-func (e *echo) names(stored, desired *syntax.Node) {
-	if !unquoted.Found(stored, e.text) {
-		return
+// spelling takes in what the stored text's spelling shows, if the text is surely
+// a server's, or desired has a name that only the spelling can confirm.
+func (e *echo) spelling(stored, desired *syntax.Node) {
+	unquoted := printed.HasUnquoted(stored, e.text)
+	if e.fromRecentServer || unquoted && printed.LosesQuotes(desired) {
+		printed.Recover(stored, e.text, e.settings.Version)
 	}
-	e.inexact("the server prints a lambda's parameters and the x of x->* without quotes")
-	if e.fromRecentServer || unquoted.Needed(desired) {
-		unquoted.Restore(stored, e.text)
+	if unquoted {
 		normalize.Statement(stored)
+		e.inexact("the server prints a lambda's parameters and the x of x->* without quotes")
 	}
 }
 

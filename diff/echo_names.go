@@ -75,7 +75,7 @@ func (e *echo) alias(item *syntax.Node) {
 		if !e.isJoinName(alias, value) {
 			return
 		}
-	case value.Kind == syntax.Field && e.mayBeBefore6() && alias == pathName(value):
+	case value.Kind == syntax.Field && e.mayBeBefore(6, 0) && alias == pathName(value):
 	case !e.takeNumber(alias, naming.Stem(value)):
 		return
 	}
@@ -91,10 +91,6 @@ func (e *echo) isJoinName(alias string, column *syntax.Node) bool {
 	}
 	rest, qualified := strings.CutPrefix(alias, column.First.Text())
 	return qualified && e.isJoin() && strings.HasPrefix(rest, "_") && rest[1:] == column.Text()
-}
-
-func (e *echo) mayBeBefore6() bool {
-	return !e.fromRecentServer && (e.settings.Version.IsZero() || e.settings.Version.Before(6, 0))
 }
 
 // pathName returns A__B__C, which is what servers to 5.5 call a->b->c.

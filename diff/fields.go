@@ -28,11 +28,19 @@ func (c *comparison) nestedChanges(path string, before, after *catalog.Type, old
 	}
 	pathOf := func(field catalog.Field) string { return path + "." + syntax.QuoteName(field.Name) }
 	alignment := identity.Align(oldFields, newFields, func(field catalog.Field) string { return field.Name })
+	added, successors := renameCandidates(alignment)
 	for _, i := range alignment.Removed {
-		c.change(Removed, pathOf(oldFields[i]), partOf(oldFields[i], oldNodes, oldNode), part{at: newNode})
+		if old, j := oldFields[i], successors[i]; added[j] && old.Type.Equal(newFields[j].Type) {
+			delete(added, j)
+			c.change(Renamed, pathOf(newFields[j]), partOf(old, oldNodes, oldNode), partOf(newFields[j], newNodes, newNode))
+		} else {
+			c.change(Removed, pathOf(old), partOf(old, oldNodes, oldNode), part{at: newNode})
+		}
 	}
 	for _, j := range alignment.Added {
-		c.change(Added, pathOf(newFields[j]), part{at: oldNode}, partOf(newFields[j], newNodes, newNode))
+		if added[j] {
+			c.change(Added, pathOf(newFields[j]), part{at: oldNode}, partOf(newFields[j], newNodes, newNode))
+		}
 	}
 	for n, pair := range slices.Concat(alignment.Kept, alignment.Moved) {
 		old, now, action := oldFields[pair.Old], newFields[pair.New], Changed

@@ -152,7 +152,11 @@ func aggregateSteps(q *catalog.Query) (steps []string) {
 // topicConflict says why an existing topic is in a definition's way, or "".
 func (c *context) topicConflict(d *catalog.Definition) string {
 	existing, _ := c.before.Topic(d.Requested.Name)
-	if conflict := existing.Conflict(d.Requested); conflict != "" {
+	return describeConflict(existing, d.Requested)
+}
+
+func describeConflict(existing, requested catalog.Topic) string {
+	if conflict := existing.Conflict(requested); conflict != "" {
 		return fmt.Sprintf("the topic %s %s; ksqlDB never alters a topic, so write the topic's own value, "+
 			"name another KAFKA_TOPIC, or change the topic with Kafka's tools", existing.Name, conflict)
 	}
@@ -170,6 +174,14 @@ func (c *comparison) topicGate() {
 	}
 	query := c.updated.Plan
 	otherParent := query != nil && (c.old.Plan == nil || c.old.Plan.Inputs[0].Name != query.Inputs[0].Name)
+	if inherited := c.Old.Statement.Property(property.Retention); c.observed && inherited != nil && query != nil && !otherParent &&
+		requested.RetentionMS == 0 && c.checksRetention() {
+		// The stored text shows the retention that the source's topic passed on.
+		requested.RetentionMS = property.TopicRetention(property.Number(inherited.First.Text()), c.updated.Statement)
+		if conflict := describeConflict(existing, requested); conflict != "" {
+			c.need(NewTopic, "%s", conflict)
+		}
+	}
 	for _, setting := range [...]struct {
 		key                 string
 		existing, requested int64
@@ -185,9 +197,10 @@ func (c *comparison) topicGate() {
 		case setting.existing != 0 && setting.requested != 0:
 		case !written && query == nil, setting.key == property.Replicas && setting.requested == 1:
 		case setting.key == property.Retention && !c.checksRetention():
-		case touched:
-			c.suspect(NewTopic, "it is not known whether the topic %s has the %s that the statement needs; a catalog can tell", existing.Name, setting.key)
-		case c.observed && !written && query.Inputs[0].Source == nil:
+		case touched && (written || slices.Contains(c.resized, setting.key) || !c.observed && query.Inputs[0].Source == nil):
+			c.suspect(NewTopic, "it is not known whether the topic %s has the %s that the statement needs", existing.Name, setting.key)
+		case touched || c.observed && !written && query.Inputs[0].Source == nil:
+			// Not even a server tells every setting. It refuses a mismatch before it changes anything.
 			c.assume("the topic %s has the settings of its source's topic", existing.Name)
 		}
 	}

@@ -17,6 +17,7 @@ type context struct {
 	before, after *catalog.Catalog
 	// exact says that there is a catalog, so different spellings may be the same.
 	exact bool
+	live  bool // the old side is a server's state
 	// changed holds, by slot, the verdicts other than Same that are in so far.
 	changed map[identity.Key]outcome
 	// inserts holds the sinks of the INSERT INTO queries that both sides have.
@@ -65,8 +66,9 @@ func compareScripts(old, updated *script.Script, o options) (*Report, error) {
 
 func newContext(old, updated *script.Script, o options) *context {
 	c := &context{options: o, changed: map[identity.Key]outcome{}, inserts: map[string]bool{}}
-	c.observed = o.observed || old.Server != nil
-	c.exact = o.catalog != nil || old.Server != nil || len(old.Definitions) > 1 || len(updated.Definitions) > 1
+	c.live = old.Server != nil
+	c.observed = o.observed || c.live
+	c.exact = o.catalog != nil || c.live || len(old.Definitions) > 1 || len(updated.Definitions) > 1
 	if base := o.catalog.WithSettings(o.settings()); c.observed {
 		c.before = base.WithStored(old)
 		c.after = c.before.With(updated)
@@ -205,7 +207,7 @@ func (c *context) survives(source string) bool {
 
 // reconciled returns a stored definition without what the server added to it.
 func (c *context) reconciled(stored, desired *catalog.Definition) (*catalog.Definition, []string) {
-	e := echo{text: stored.File.Text, settings: c.before.Settings(), types: c.after, reporting: true}
+	e := echo{text: stored.File.Text, settings: c.before.Settings(), types: c.after, allTypes: c.catalog != nil || c.live, live: c.live, reporting: true}
 	e.resolvable = c.exact && stored.Plan != nil && stored.Plan.Exact && desired.Plan != nil && desired.Plan.Exact
 	clone := *stored.Definition
 	clone.Statement = stored.Statement.Clone()

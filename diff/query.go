@@ -6,6 +6,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/naming"
 	"github.com/ksqldiff/ksqldiff/internal/property"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -106,6 +107,12 @@ func signature(source *catalog.Source) string {
 		if !property.IsTopicSetting(p.Key) {
 			parts = append(parts, p.Key+"="+propertyPart(p).text)
 		}
+	}
+	if wrapsSeveralKeys(source.Property(property.KeyFormat)) && hasSingleKey(source.Columns) {
+		parts = append(parts, "a single key")
+	}
+	if source.Property(property.KeyFormat) == "AVRO" && source.Property(property.KeySchemaName) == "" {
+		parts = append(parts, property.KeySchemaName+"="+syntax.QuoteString(naming.AvroKey(source.Name)))
 	}
 	return strings.Join(parts, ", ")
 }

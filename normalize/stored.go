@@ -1,8 +1,8 @@
 package normalize
 
 import (
+	"github.com/ksqldiff/ksqldiff/internal/printed"
 	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/internal/unquoted"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -25,23 +25,27 @@ func Restore(stored string, opts ...syntax.Option) (string, error) {
 			return "", err
 		}
 		dropRefused(statement, tree.Version)
-		unquoted.Restore(statement, tree.File.Text)
+		printed.Recover(statement, tree.File.Text, tree.Version)
 	}
 	return string(append(syntax.Printer{Version: tree.Version}.Append(nil, statement), ';')), nil
 }
 
 // Fold returns the canonical tree of the one statement in a parsed text, with
 // the ALTERs after it folded in and without OR REPLACE or IF NOT EXISTS. It
-// passes over DEFINE and SET, and changes the tree's nodes.
+// passes over DEFINE and any SET that does not change a default, and changes the tree's nodes.
 func Fold(tree *syntax.Tree) (*syntax.Node, error) {
 	var only *syntax.Node
 	var alterer Alterer
+	settings := map[string]string{}
 	for _, n := range tree.Statements {
 		switch {
-		case n.Kind == syntax.Define || n.Kind == syntax.Undefine || n.Kind == syntax.Set || n.Kind == syntax.Unset:
+		case n.Kind == syntax.Define || n.Kind == syntax.Undefine:
+		case n.Kind == syntax.Set || n.Kind == syntax.Unset:
+			property.Set(settings, n)
 		case only == nil:
 			only, alterer.Create = n, n
 			Definition(only)
+			property.WriteDefaults(only, settings)
 		case !isSource(only) || n.Kind != syntax.AlterStream && n.Kind != syntax.AlterTable || n.Text() != only.Text():
 			return nil, tree.File.Errorf(n.Span.Start, "expected one statement, but here is another")
 		default:

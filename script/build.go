@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/property"
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -109,6 +110,7 @@ func (b *builder) play(n *syntax.Node) {
 func (b *builder) define(key identity.Key, n *syntax.Node) {
 	existing, flags := b.Lookup(key), n.Flags
 	n.Flags &^= syntax.OrReplace | syntax.IfNotExists
+	property.WriteDefaults(n, b.settings)
 	definition := Definition{Key: key, Statement: n, File: b.file, Settings: b.settings}
 	b.shared = true
 	switch {
@@ -267,9 +269,5 @@ func (b *builder) set(n *syntax.Node) {
 	if b.settings == nil {
 		b.settings = map[string]string{}
 	}
-	if n.Kind == syntax.Unset {
-		delete(b.settings, n.First.Text())
-	} else {
-		b.settings[n.First.Text()] = n.First.Next.Next.Text()
-	}
+	property.Set(b.settings, n)
 }

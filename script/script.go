@@ -100,6 +100,16 @@ func customTypes(statement *syntax.Node) (names []string) {
 // finds a table of that name too.
 func (s *Script) Lookup(key identity.Key) *Definition { return s.bySlot.get(key) }
 
+// SelfContained reports whether the script defines every source and type that it uses.
+func (s *Script) SelfContained() bool {
+	lacks := func(kind identity.Kind, names []string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return s.Lookup(identity.Key{Kind: kind, Name: name}) == nil })
+	}
+	return !slices.ContainsFunc(s.Definitions, func(d *Definition) bool {
+		return lacks(identity.Source, d.Reads()) || lacks(identity.Type, d.Types())
+	})
+}
+
 // Parse reads one text. The error joins a [*syntax.Error] for every fault.
 func Parse(text string, opts ...syntax.Option) (*Script, error) {
 	tree, err := parseCanonical(text, opts)

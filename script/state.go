@@ -6,8 +6,8 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/printed"
 	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/internal/unquoted"
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -100,7 +100,7 @@ func readStored(key identity.Key, text string, opts []syntax.Option) (*Definitio
 	if err != nil {
 		return nil, err
 	}
-	unquoted.Restore(statement, tree.File.Text)
+	printed.Recover(statement, tree.File.Text, tree.Version)
 	defined, _ := identity.KeyOfTree(statement)
 	if !defines(statement) || defined.Kind != key.Kind || key.Kind != identity.Insert && defined != key {
 		return nil, tree.File.Errorf(0, "the stored text defines something else")

@@ -38,7 +38,10 @@ func (a *app) diffCommand() *cobra.Command {
 		if err := errors.Join(contextErr, oldErr, newErr); err != nil {
 			return err
 		}
-		opts := []diff.Option{diff.WithCatalog(known)}
+		opts := []diff.Option{diff.WithVersion(a.version), diff.WithTopicPrefix(topicPrefix)}
+		if len(context) > 0 || old.SelfContained() && updated.SelfContained() {
+			opts = append(opts, diff.WithCatalog(known))
+		}
 		if observed {
 			opts = append(opts, diff.Observed())
 		}

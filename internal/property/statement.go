@@ -1,6 +1,10 @@
 package property
 
-import "github.com/ksqldiff/ksqldiff/syntax"
+import (
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
 
 // Of returns the value of a statement's property as text, or "" if it has none.
 func Of(statement *syntax.Node, key string) string {
@@ -40,4 +44,44 @@ func (s *Side) IsDeclared(statement *syntax.Node) bool {
 		}
 	}
 	return false
+}
+
+// WriteDefaults writes into a canonical CREATE the defaults that SET has changed
+// for it, which makes them part of its definition.
+func WriteDefaults(statement *syntax.Node, settings map[string]string) {
+	if len(settings) == 0 || statement.Kind != syntax.CreateStream && statement.Kind != syntax.CreateTable {
+		return
+	}
+	if statement.Child(syntax.Query) == nil {
+		writeDefault(statement, KeyFormat, strings.ToUpper(settings["ksql.persistence.default.format.key"]))
+		writeDefault(statement, ValueFormat, strings.ToUpper(settings["ksql.persistence.default.format.value"]))
+	} else if prefix, set := settings["ksql.output.topic.name.prefix"]; set {
+		writeDefault(statement, Topic, strings.TrimSpace(prefix)+statement.Text())
+	}
+}
+
+func writeDefault(statement *syntax.Node, key, value string) {
+	if value = strings.TrimSpace(value); value == "" || statement.Property(key) != nil {
+		return
+	}
+	list := statement.Child(syntax.Properties)
+	if list == nil {
+		list = syntax.NewNode(syntax.Properties, "")
+		statement.SetChildren(statement.Child(syntax.Columns), list, statement.Child(syntax.Query))
+	}
+	link := &list.First
+	for *link != nil && (*link).Text() < key {
+		link = &(*link).Next
+	}
+	added := syntax.NewNode(syntax.Property, key, syntax.NewNode(syntax.String, value))
+	added.Span, added.Next, *link = statement.Span, *link, added
+}
+
+// Set carries out a SET or an UNSET on a map of settings.
+func Set(settings map[string]string, statement *syntax.Node) {
+	if key := statement.First; statement.Kind == syntax.Unset {
+		delete(settings, key.Text())
+	} else {
+		settings[key.Text()] = key.Next.Next.Text()
+	}
 }

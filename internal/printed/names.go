@@ -1,8 +1,4 @@
-// Package unquoted deals with the names that a server prints without their
-// quotes: a lambda's parameters, and the x of x->*. Read back as KSQL they would
-// be folded to upper case, but since the server prints every other name in upper
-// case or in quotes, their spelling still tells what they were.
-package unquoted
+package printed
 
 import (
 	"strings"
@@ -10,15 +6,14 @@ import (
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// Restore gives such names their case back in a statement that a server stored
-// as text. It reports whether there were any.
-func Restore(statement *syntax.Node, text string) bool { return respell(statement, text, true) }
+// A server prints a lambda's parameters, and the x of x->*, without their quotes.
+// Every other name is in upper case or in quotes, so the spelling tells them.
 
-// Found reports whether [Restore] would change anything.
-func Found(statement *syntax.Node, text string) bool { return respell(statement, text, false) }
+// HasUnquoted reports whether stored text has such a name that is not in upper case.
+func HasUnquoted(statement *syntax.Node, text string) bool { return respell(statement, text, false) }
 
-// Needed reports whether a statement has a name that a server would print so.
-func Needed(statement *syntax.Node) (needed bool) {
+// LosesQuotes reports whether a statement has a name that a server would print so.
+func LosesQuotes(statement *syntax.Node) (needed bool) {
 	each(statement, func(n *syntax.Node) { needed = needed || n.Text() != strings.ToUpper(n.Text()) })
 	return needed
 }
@@ -39,9 +34,6 @@ func respell(statement *syntax.Node, text string, change bool) (found bool) {
 }
 
 func each(statement *syntax.Node, visit func(*syntax.Node)) {
-	if statement.Kind == syntax.InsertInto { // stored as typed
-		return
-	}
 	statement.Child(syntax.Query).Walk(func(outer *syntax.Node) bool {
 		if outer.Kind != syntax.Lambda && outer.Kind != syntax.FieldStar {
 			return true

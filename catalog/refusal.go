@@ -1,0 +1,39 @@
+package catalog
+
+import (
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/naming"
+	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/syntax"
+)
+
+// refusals marks the faults of a resolved source that resolving does not meet
+// on its way. Only those that every server of the version refuses belong here.
+func (r resolver) refusals() {
+	s, version := r.Source, r.catalog.settings.Version
+	if r.catalog.stored || version.Before(6, 1) {
+		return
+	}
+	if limit := r.Query().Child(syntax.Limit); limit != nil && !version.Before(7, 1) {
+		r.problem(limit, "a persistent query cannot have a LIMIT")
+	}
+	if retention := r.Statement.Property(property.Retention); retention != nil && s.Kind == identity.Table && !s.Windowed &&
+		r.Statement.Property(property.Cleanup) == nil && (r.Plan == nil || r.Plan.Exact) {
+		r.problem(retention, "a table without a window cannot have RETENTION_MS")
+	}
+	keys := 0
+	for i := range s.Columns {
+		column := &s.Columns[i]
+		if r.Plan == nil && column.Node != nil && (column.Name == "ROWTIME" || isWindowBound(column.Name) ||
+			naming.IsPseudocolumn(column.Name) && !version.Before(7, 1)) {
+			r.problem(column.Node, "%s is a system column, and cannot be declared", column.Name)
+		}
+		if column.Kind == KeyColumn {
+			keys++
+		}
+	}
+	// Servers before 8.0 may give a query's key another format instead.
+	if keys > 1 && s.Property(property.KeyFormat) == "KAFKA" && (r.Plan == nil || !version.Before(8, 0)) {
+		r.problem(r.Statement, "the KAFKA format holds one key column; name another KEY_FORMAT")
+	}
+}
