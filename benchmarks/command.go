@@ -45,7 +45,7 @@ func command(t *table) {
 		write(fmt.Sprintf("folder/%d.sql", i), statement)
 	}
 	folder := filepath.Join(dir, "folder")
-	for _, args := range [][]string{{"normalize", folder}, {"fmt", folder}, {"id", folder}, {"schema", folder}, {"graph", folder}, {"diff", folder, folder}} {
+	for _, args := range [][]string{{"normalize", folder}, {"fmt", folder}, {"id", folder}, {"schema", folder}, {"graph", folder}, {"diff", folder, folder}, {"plan", "--from", folder, folder}} {
 		costs := race(run(cores, ksqldiff, args...), run(1, ksqldiff, args...))
 		t.row(args[0]+", 6,000 files", costs[0].time(), fmt.Sprintf("one core instead of %d", cores), ratio(costs[1].nanoseconds, costs[0].nanoseconds)+" faster")
 	}

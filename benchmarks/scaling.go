@@ -8,6 +8,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/format"
 	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
@@ -56,6 +57,9 @@ func sizes(t *table) {
 		{"catalog", func(old, _ string) func() { return func() { must(catalog.Parse(old)) } }},
 		{"Equal", func(old, updated string) func() { return func() { must(diff.Equal(old, updated)) } }},
 		{"diff, from text", func(old, updated string) func() { return func() { must(diff.Compare(old, updated)) } }},
+		{"plan, from text", func(old, updated string) func() {
+			return func() { must(plan.New(must(script.Parse(old)), must(script.Parse(updated)))) }
+		}},
 		{"create order", func(old, _ string) func() {
 			parsed := must(script.Parse(old))
 			return func() { must(deps.New(parsed).CreateAll()) }

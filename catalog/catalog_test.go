@@ -55,15 +55,22 @@ func TestGroupsShareOneKeyBefore62(t *testing.T) {
 func TestWhatAServerWouldRefuseIsMarked(t *testing.T) {
 	known, _ := add(t, nil, sources)
 	for statement, want := range map[string]string{
-		"CREATE STREAM o AS SELECT k, nope FROM r":                                 "1:30: R has no column NOPE",
-		"CREATE STREAM o AS SELECT a FROM r":                                       "1:20: the query must select its key, K",
-		"CREATE STREAM o AS SELECT k, a, c AS a FROM r":                            "two columns named A",
-		"CREATE STREAM o AS SELECT s.k, a FROM s JOIN r WITHIN 1 DAY ON s.k = r.k": "1:32: more than one source has a column A",
-		"CREATE STREAM o AS SELECT k, x.a FROM r":                                  "1:30: X is not a source or alias",
-		"CREATE STREAM o AS SELECT k, COUNT(*) FROM r GROUP BY k":                  "does not yield a stream",
-		"CREATE TABLE o (k INT KEY) WITH (kafka_topic='o')":                        "PRIMARY KEY",
-		"CREATE STREAM o AS SELECT * FROM nowhere":                                 "1:34: the source NOWHERE is not defined",
-		"CREATE STREAM o (a mystery) WITH (kafka_topic='o')":                       "1:20: the type MYSTERY is not defined",
+		"CREATE STREAM o AS SELECT k, nope FROM r":                                     "1:30: R has no column NOPE",
+		"CREATE STREAM o AS SELECT a FROM r":                                           "1:20: the query must select its key, K",
+		"CREATE STREAM o AS SELECT k, a, c AS a FROM r":                                "two columns named A",
+		"CREATE STREAM o AS SELECT s.k, a FROM s JOIN r WITHIN 1 DAY ON s.k = r.k":     "1:32: more than one source has a column A",
+		"CREATE STREAM o AS SELECT k, x.a FROM r":                                      "1:30: X is not a source or alias",
+		"CREATE STREAM o AS SELECT k, COUNT(*) FROM r GROUP BY k":                      "does not yield a stream",
+		"CREATE TABLE o (k INT KEY) WITH (kafka_topic='o')":                            "PRIMARY KEY",
+		"INSERT INTO r SELECT k, a FROM s":                                             "yields the values (A), but R has (A, C)",
+		"CREATE STREAM o AS SELECT * FROM r LIMIT 1":                                   "cannot have a LIMIT",
+		"CREATE STREAM o AS SELECT k, CASE a WHEN 1 THEN 2 END FROM r":                 "does not support CASE x WHEN",
+		"CREATE STREAM o AS SELECT k, `abs`(a) FROM r":                                 "quoted name in lower case",
+		"CREATE STREAM o (rowtime BIGINT) WITH (kafka_topic='o')":                      "ROWTIME is a system column",
+		"CREATE STREAM o (a INT KEY, b INT KEY) WITH (kafka_topic='o')":                "holds one key column",
+		"CREATE TABLE o WITH (retention_ms=1) AS SELECT a, COUNT(*) FROM r GROUP BY a": "cannot have RETENTION_MS",
+		"CREATE STREAM o AS SELECT * FROM nowhere":                                     "1:34: the source NOWHERE is not defined",
+		"CREATE STREAM o (a mystery) WITH (kafka_topic='o')":                           "1:20: the type MYSTERY is not defined",
 	} {
 		if _, d := add(t, known, statement); !strings.Contains(fmt.Sprint(d.Problems, d.Missing), want) {
 			t.Errorf("%s: got %v %v, want %s", statement, d.Problems, d.Missing, want)

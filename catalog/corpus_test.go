@@ -49,11 +49,11 @@ type schemas struct {
 // check counts a schema, unless it rests on sources or functions that are unknown.
 func (s *schemas) check(name string, d *catalog.Definition, want string) {
 	s.t.Helper()
+	if d != nil && len(d.Problems) > 0 {
+		s.t.Errorf("%s: the server took it, but got %v\n%s", name, d.Problems, d.Statement)
+	}
 	if d == nil || want == "" || !d.Key.Kind.IsSource() {
 		return
-	}
-	if len(d.Problems) > 0 {
-		s.t.Errorf("%s: the server took it, but got %v\n%s", name, d.Problems, d.Statement)
 	}
 	got, want := schemaOf(d.Source), strings.ReplaceAll(want, "`", "")
 	if got != want && (d.Source.Partial || len(d.Missing) > 0 || d.Plan != nil && d.Plan.UnknownFunction != nil) {

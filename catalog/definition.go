@@ -113,9 +113,7 @@ func (r resolver) source() {
 	}
 	r.writtenProperties()
 	if r.Key.Kind == identity.Insert {
-		if r.catalog.Source(r.Sink()) == nil {
-			r.missing(r.Statement, "source")
-		}
+		r.checkSink()
 		return
 	}
 	r.defaultFormats()

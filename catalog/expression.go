@@ -67,9 +67,7 @@ func (a *analysis) binary(n *syntax.Node, bound *parameters) *Type {
 	left, right := a.resolve(n.First, bound), a.resolve(n.First.Next, bound)
 	switch {
 	case n.Op == syntax.Concat:
-		if !a.catalog.stored {
-			a.problem(n, `a persistent query cannot use "||"; write CONCAT(a, b) or a + b`)
-		}
+		a.problem(n, `a persistent query cannot use "||"; write CONCAT(a, b) or a + b`)
 		return stringOrBytes([]*Type{left, right})
 	case n.Op < syntax.Concat:
 		return arithmetic(n.Op, left, right)

@@ -12,12 +12,6 @@ import (
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// What a new topic gets from a broker with default settings.
-const (
-	defaultReplicas    = 1
-	defaultRetentionMS = 7 * 24 * 60 * 60 * 1000
-)
-
 // writtenProperties takes over the WITH clause, less what has no effect.
 func (r resolver) writtenProperties() {
 	s := r.Source
@@ -124,8 +118,8 @@ func (r resolver) topic() {
 	s.Topic, r.volatile = existing.or(requested), r.volatile || exists
 	// Without PARTITIONS the server does not create a declared source's topic.
 	if !exists && !c.stored && r.Plan == nil && requested.Partitions != 0 {
-		if s.Topic.Replicas = cmp.Or(s.Topic.Replicas, defaultReplicas); s.Property(property.Retention) == "" {
-			s.Topic.RetentionMS = defaultRetentionMS
+		if s.Topic.Replicas = cmp.Or(s.Topic.Replicas, property.DefaultReplicas); s.Property(property.Retention) == "" {
+			s.Topic.RetentionMS = property.DefaultRetentionMS
 		}
 	}
 	effective := requested
@@ -149,7 +143,7 @@ func (s *Source) setNumber(key string, n int64) {
 	switch written := s.Property(key); {
 	case written != "" && property.Number(written) <= 0 && (key != property.Retention || property.Number(written) == 0):
 		// It is not the value that would be inherited, so it stays as it is.
-	case n == defaultRetentionMS:
+	case n == property.DefaultRetentionMS:
 		s.set(key, "604800000", syntax.Integer) // spares the usual case an allocation
 	case n != 0:
 		s.set(key, strconv.FormatInt(n, 10), syntax.Integer)

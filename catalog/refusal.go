@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"strings"
+
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/naming"
 	"github.com/ksqldiff/ksqldiff/internal/property"
@@ -11,7 +13,7 @@ import (
 // on its way. Only those that every server of the version refuses belong here.
 func (r resolver) refusals() {
 	s, version := r.Source, r.catalog.settings.Version
-	if r.catalog.stored || version.Before(6, 1) {
+	if version.Before(6, 1) {
 		return
 	}
 	if limit := r.Query().Child(syntax.Limit); limit != nil && !version.Before(7, 1) {
@@ -36,4 +38,27 @@ func (r resolver) refusals() {
 	if keys > 1 && s.Property(property.KeyFormat) == "KAFKA" && (r.Plan == nil || !version.Before(8, 0)) {
 		r.problem(r.Statement, "the KAFKA format holds one key column; name another KEY_FORMAT")
 	}
+}
+
+// checkSink checks that an INSERT INTO yields the value columns of its sink. Their
+// types may differ where the server can convert them.
+func (r resolver) checkSink() {
+	sink := r.catalog.Source(r.Sink())
+	if sink == nil {
+		r.missing(r.Statement, "source")
+		return
+	}
+	if want, got := valueNames(sink), valueNames(r.Source); !sink.Partial && r.Plan.Exact && want != got {
+		r.problem(r.Query(), "the query yields the values (%.200s), but %s has (%.200s)", got, syntax.QuoteName(sink.Name), want)
+	}
+}
+
+func valueNames(source *Source) string {
+	var names []string
+	for _, column := range source.Columns {
+		if column.Kind == ValueColumn {
+			names = append(names, syntax.QuoteName(column.Name))
+		}
+	}
+	return strings.Join(names, ", ")
 }

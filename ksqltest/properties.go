@@ -79,25 +79,16 @@ func cleanupPolicy(create *syntax.Node) string {
 	return "compact"
 }
 
-// setProperty sets a property of a CREATE, and sorts them as a server does.
-func setProperty(create *syntax.Node, key string, value *syntax.Node) {
-	list := slices.Collect(create.Child(syntax.Properties).Children())
-	list = slices.DeleteFunc(list, func(p *syntax.Node) bool { return p.Text() == key })
-	list = append(list, syntax.NewNode(syntax.Property, key, value))
-	slices.SortFunc(list, func(a, b *syntax.Node) int { return strings.Compare(a.Text(), b.Text()) })
-	create.SetChildren(create.Child(syntax.Columns), syntax.NewNode(syntax.Properties, "", list...), create.Child(syntax.Query))
-}
-
 // setText, like setNumber, passes over a zero value.
 func setText(create *syntax.Node, key, value string) {
 	if value != "" {
-		setProperty(create, key, syntax.NewNode(syntax.String, value))
+		property.Put(create, key, syntax.NewNode(syntax.String, value))
 	}
 }
 
 func setNumber(create *syntax.Node, key string, value int64) {
 	if value != 0 {
-		setProperty(create, key, syntax.NewNode(syntax.Integer, strconv.FormatInt(value, 10)))
+		property.PutNumber(create, key, value)
 	}
 }
 

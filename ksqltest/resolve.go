@@ -84,8 +84,6 @@ func (w *world) checkExpressions(statement *syntax.Node) (refused *refusal) {
 		switch {
 		case n.Kind == syntax.Binary && n.Op == syntax.Concat:
 			refused = badStatement("Invalid Select: Cannot get name for `concat` 0 times.")
-		case n.Kind == syntax.Limit && !w.before(7, 1):
-			refused = badStatement("A persistent query cannot have a LIMIT clause.")
 		case n.Kind == syntax.Item && n.First.Kind == syntax.Decimal && w.before(6, 2) && strings.HasPrefix(n.First.Text(), "0.00"):
 			refused = badStatement("DECIMAL precision must be >= scale: %s", n.First.Text())
 		}
@@ -115,7 +113,7 @@ func (w *world) declarationOf(d *catalog.Definition) (*syntax.Node, *refusal) {
 	declaration.Flags = d.Statement.Flags
 	for _, p := range d.Source.Properties {
 		if !property.IsTopicSetting(p.Key) {
-			setProperty(declaration, p.Key, syntax.NewNode(p.Literal, p.Value))
+			property.Put(declaration, p.Key, syntax.NewNode(p.Literal, p.Value))
 		}
 	}
 	setText(declaration, property.KeyFormat, cmp.Or(d.Source.Property(property.KeyFormat), w.DefaultFormat(true)))

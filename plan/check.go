@@ -83,9 +83,6 @@ func (p *planner) checkStatement(o *object) bool {
 	if !p.reliesOnExternals(o) {
 		faults = append(faults, o.New.Missing...)
 	}
-	if at := findConcat(o.New.Query()); at != nil && (o.Old == nil || p.state == nil || findConcat(o.Old.Query()) == nil) {
-		faults = append(faults, o.New.File.Errorf(at.Span.Start, "servers refuse || in a persistent query; write CONCAT(a, b)"))
-	}
 	for _, fault := range faults {
 		p.errs = append(p.errs, obstacle{ErrInvalid, fault})
 	}
@@ -104,16 +101,6 @@ func (p *planner) reliesOnExternals(o *object) bool {
 		}
 	}
 	return true
-}
-
-func findConcat(query *syntax.Node) (found *syntax.Node) {
-	query.Walk(func(n *syntax.Node) bool {
-		if found == nil && n.Kind == syntax.Binary && n.Op == syntax.Concat {
-			found = n
-		}
-		return found == nil
-	})
-	return found
 }
 
 func (p *planner) checkVerdict(o *object) {

@@ -101,10 +101,10 @@ func (d *dumper) sourceStatement(definition *script.Definition, source cluster.S
 	// The topic may have been resized since, and an empty server has no topic to
 	// take the number of partitions from.
 	if source.Partitions > 0 {
-		setNumber(statement, property.Partitions, int64(source.Partitions))
+		property.PutNumber(statement, property.Partitions, int64(source.Partitions))
 	}
 	if source.Replicas > 0 && statement.Property(property.Replicas) != nil {
-		setNumber(statement, property.Replicas, int64(source.Replicas))
+		property.PutNumber(statement, property.Replicas, int64(source.Replicas))
 	}
 	return statement
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
@@ -50,33 +49,23 @@ func restore(stored string, version syntax.Version) (*syntax.Node, error) {
 // pin writes the settings of the topic that a query keeps. Where they are omitted
 // the server demands those of the topic that the query reads.
 func (p *planner) pin(o *object, statement *syntax.Node) {
-	const usualRetention = 7 * 24 * 60 * 60 * 1000
 	has, demanded := o.Old.Source.Topic, o.New.Requested
 	var pinned []string
 	set := func(key string, value int64, differs bool) {
 		if differs && value > 0 && statement.Property(key) == nil {
-			setNumber(statement, key, value)
+			property.PutNumber(statement, key, value)
 			pinned = append(pinned, statement.Property(key).String())
 		}
 	}
 	set(property.Partitions, int64(has.Partitions), has.Partitions != demanded.Partitions)
 	set(property.Replicas, int64(has.Replicas), has.Replicas < demanded.Replicas)
 	if o.Old.Source.Property(property.Retention) != "" { // else the server does not look at it
-		set(property.Retention, has.RetentionMS, has.RetentionMS != demanded.RetentionMS && (demanded.RetentionMS != 0 || has.RetentionMS != usualRetention))
+		set(property.Retention, has.RetentionMS, has.RetentionMS != demanded.RetentionMS && (demanded.RetentionMS != 0 || has.RetentionMS != property.DefaultRetentionMS))
 	}
 	if pinned != nil {
 		p.notice(Pinned, o.ID, "it is sent with %s to suit its topic %s; write that in the script too, as it is forgotten while the source does not exist",
 			strings.Join(pinned, ", "), has.Name)
 	}
-}
-
-// setNumber gives a stream or table a property, and keeps its tree canonical.
-func setNumber(statement *syntax.Node, key string, value int64) {
-	properties := slices.Collect(statement.Child(syntax.Properties).Children())
-	properties = slices.DeleteFunc(properties, func(p *syntax.Node) bool { return p.Text() == key })
-	properties = append(properties, syntax.NewNode(syntax.Property, key, syntax.NewNode(syntax.Integer, strconv.FormatInt(value, 10))))
-	slices.SortFunc(properties, func(a, b *syntax.Node) int { return strings.Compare(a.Text(), b.Text()) })
-	statement.SetChildren(statement.Child(syntax.Columns), syntax.NewNode(syntax.Properties, "", properties...), statement.Child(syntax.Query))
 }
 
 func sqlOf(statement *syntax.Node, version syntax.Version) string {

@@ -92,7 +92,7 @@ func (p *planner) creation(o *object, unsized bool) Step {
 	text := underSettings(sqlOf(statement, p.version), settings)
 	step.texts = &texts{text, text}
 	if unsized {
-		setNumber(statement, property.Replicas, 1) // which suits any topic
+		property.PutNumber(statement, property.Replicas, 1) // which suits any topic
 	} else if o.removed && o.ID.Kind == identity.Connector {
 		statement.SetText(o.ID.Name + "_DRY_RUN")
 	} else {

@@ -44,6 +44,10 @@ func ParseVersion(text string) (Version, error) {
 	return version, nil
 }
 
+// Newest returns the latest release that is known. Unlike the zero Version, it
+// makes no allowance for older servers.
+func Newest() Version { return Version{8, 3} }
+
 // IsZero reports whether no version was chosen.
 func (v Version) IsZero() bool { return v == Version{} }
 

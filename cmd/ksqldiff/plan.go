@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -107,7 +108,7 @@ func (a *app) makePlan(cmd *cobra.Command, f *planFlags, paths []string) (*plan.
 	if err != nil {
 		return nil, nil, err
 	}
-	opts := []plan.Option{plan.WithVersion(a.version)}
+	opts := []plan.Option{plan.WithVersion(cmp.Or(a.version, syntax.Newest()))}
 	if f.cascade {
 		opts = append(opts, plan.Cascade())
 	}

@@ -1,6 +1,8 @@
 package property
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -61,20 +63,24 @@ func WriteDefaults(statement *syntax.Node, settings map[string]string) {
 }
 
 func writeDefault(statement *syntax.Node, key, value string) {
-	if value = strings.TrimSpace(value); value == "" || statement.Property(key) != nil {
-		return
+	if value = strings.TrimSpace(value); value != "" && statement.Property(key) == nil {
+		Put(statement, key, syntax.NewNode(syntax.String, value))
 	}
-	list := statement.Child(syntax.Properties)
-	if list == nil {
-		list = syntax.NewNode(syntax.Properties, "")
-		statement.SetChildren(statement.Child(syntax.Columns), list, statement.Child(syntax.Query))
-	}
-	link := &list.First
-	for *link != nil && (*link).Text() < key {
-		link = &(*link).Next
-	}
-	added := syntax.NewNode(syntax.Property, key, syntax.NewNode(syntax.String, value))
-	added.Span, added.Next, *link = statement.Span, *link, added
+}
+
+// PutNumber is [Put] for a whole number.
+func PutNumber(statement *syntax.Node, key string, value int64) {
+	Put(statement, key, syntax.NewNode(syntax.Integer, strconv.FormatInt(value, 10)))
+}
+
+// Put gives a stream or table a property, and sorts them all by key.
+func Put(statement *syntax.Node, key string, value *syntax.Node) {
+	added := syntax.NewNode(syntax.Property, key, value)
+	added.Span = statement.Span
+	all := slices.Collect(statement.Child(syntax.Properties).Children())
+	all = append(slices.DeleteFunc(all, func(p *syntax.Node) bool { return p.Text() == key }), added)
+	slices.SortFunc(all, func(a, b *syntax.Node) int { return strings.Compare(a.Text(), b.Text()) })
+	statement.SetChildren(statement.Child(syntax.Columns), syntax.NewNode(syntax.Properties, "", all...), statement.Child(syntax.Query))
 }
 
 // Set carries out a SET or an UNSET on a map of settings.

@@ -6,6 +6,12 @@ import (
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
+// What a new topic gets from a broker with default settings.
+const (
+	DefaultReplicas    = 1
+	DefaultRetentionMS = 7 * 24 * 60 * 60 * 1000
+)
+
 // Number reads digits, and returns 0, which means unknown, for anything else.
 func Number(text string) int64 {
 	if text == "" {
