@@ -55,11 +55,11 @@ func (m Identifying) PlanModifyList(ctx context.Context, req planmodifier.ListRe
 	if !isSet(req.ConfigValue) || !isSet(req.PlanValue) || !isSet(req.StateValue) {
 		return
 	}
-	a := aligner{m, &resp.Diagnostics}
+	a := aligner{m, req.PlanValue.ElementType(ctx), &resp.Diagnostics}
 	if planned, same := a.align(ctx, req.ConfigValue.Elements(), req.PlanValue.Elements(), req.StateValue.Elements()); same {
 		resp.PlanValue = req.StateValue
 	} else {
-		list, diags := types.ListValue(req.PlanValue.ElementType(ctx), planned)
+		list, diags := types.ListValue(a.elementType, planned)
 		resp.PlanValue, resp.Diagnostics = list, append(resp.Diagnostics, diags...)
 	}
 }
@@ -70,78 +70,84 @@ func (m Identifying) PlanModifySet(ctx context.Context, req planmodifier.SetRequ
 		return
 	}
 	m.Unordered = true
-	a := aligner{m, &resp.Diagnostics}
+	a := aligner{m, req.PlanValue.ElementType(ctx), &resp.Diagnostics}
 	if planned, same := a.align(ctx, req.ConfigValue.Elements(), req.PlanValue.Elements(), req.StateValue.Elements()); same {
 		resp.PlanValue = req.StateValue
 	} else {
-		set, diags := types.SetValue(req.PlanValue.ElementType(ctx), planned)
+		set, diags := types.SetValue(a.elementType, planned)
 		resp.PlanValue, resp.Diagnostics = set, append(resp.Diagnostics, diags...)
 	}
 }
 
 type aligner struct {
 	Identifying
-	diags *diag.Diagnostics
+	elementType attr.Type
+	diags       *diag.Diagnostics
 }
+
+// objectType is the type of a nested object, which may be a custom one.
+type objectType interface {
+	basetypes.ObjectTypable
+	AttributeTypes() map[string]attr.Type
+}
+
+// attributeMap holds an object's attributes. It is nil for a null or unknown one.
+type attributeMap = map[string]attr.Value
 
 // element is a nested object. Its key is "" if it has no usable one.
 type element struct {
 	key        string
-	attributes map[string]attr.Value
+	attributes attributeMap
 }
 
 // align returns plan with prior computed values, and whether it is equivalent to state.
 func (a aligner) align(ctx context.Context, config, plan, state []attr.Value) (aligned []attr.Value, same bool) {
-	planned, configured := a.elements(ctx, plan), map[string]element{}
-	for _, e := range a.elements(ctx, config) {
-		configured[e.key] = e
+	kind, ok := a.elementType.(objectType)
+	if !ok {
+		a.diags.AddError("Not a collection of objects", "The provider identifies by key elements that are no objects.")
+		return plan, false
 	}
-	prior := a.elements(ctx, state)
+	// The elements of a set's config and plan may be in different orders too.
+	configured := make(map[string]attributeMap, len(config))
+	for _, e := range a.elements(ctx, config) {
+		configured[e.key] = e.attributes
+	}
+	planned, prior := a.elements(ctx, plan), a.elements(ctx, state)
 	pairs := identity.Align(prior, planned, func(e element) string { return e.key })
 	for _, key := range append(pairs.Duplicates, "") {
 		delete(configured, key)
 	}
 	same = len(pairs.Added)+len(pairs.Removed) == 0 && (a.Unordered || len(pairs.Moved) == 0)
 	for _, pair := range append(pairs.Kept, pairs.Moved...) {
-		now := planned[pair.New]
-		written, usable := configured[now.key]
-		if !usable {
-			same = false
-			continue
+		written, equivalent := configured[planned[pair.New].key]
+		if equivalent {
+			plan[pair.New], equivalent = a.fill(ctx, kind, written, planned[pair.New].attributes, prior[pair.Old].attributes, a.Canonical)
 		}
-		var equivalent bool
-		plan[pair.New], equivalent = a.fill(ctx, plan[pair.New], written.attributes, now.attributes, prior[pair.Old].attributes, a.Canonical)
 		same = same && equivalent
 	}
 	return plan, same
 }
 
-// fill returns object with the prior values of what is computed, and whether it is
-// then equivalent to prior. planned holds its attributes, and is changed.
-func (a aligner) fill(ctx context.Context, object attr.Value, written, planned, prior map[string]attr.Value,
-	canonical map[string]func(string) string) (attr.Value, bool) {
-	same := true
+// fill returns the planned object with the prior values of what is computed in it,
+// at any depth of objects, and whether it is then equivalent to the prior one.
+func (a aligner) fill(ctx context.Context, kind objectType, written, planned, prior attributeMap, canonical map[string]func(string) string) (attr.Value, bool) {
+	kinds, same := kind.AttributeTypes(), true
 	for name, value := range planned {
 		before, equivalent := prior[name], true
-		if value.IsUnknown() && written[name].IsNull() {
+		inner, nested := kinds[name].(objectType)
+		switch spell := canonical[name]; {
+		case value.IsUnknown() && written[name].IsNull():
 			planned[name] = before
-		} else if x, y, z := a.attributes(ctx, written[name]), a.attributes(ctx, value), a.attributes(ctx, before); x != nil && y != nil && z != nil {
-			planned[name], equivalent = a.fill(ctx, value, x, y, z, nil)
-		} else if spell := canonical[name]; spell != nil && isSet(value) && isSet(before) {
+		case nested && isSet(written[name]) && isSet(value) && isSet(before):
+			planned[name], equivalent = a.fill(ctx, inner, a.attributes(ctx, written[name]), a.attributes(ctx, value), a.attributes(ctx, before), nil)
+		case spell != nil && isSet(value) && isSet(before):
 			equivalent = a.text(ctx, value, spell) == a.text(ctx, before, spell)
-		} else {
+		default:
 			equivalent = value.Equal(before)
 		}
 		same = same && equivalent
 	}
-	kind, ok := object.Type(ctx).(interface {
-		basetypes.ObjectTypable
-		AttributeTypes() map[string]attr.Type
-	})
-	if !ok {
-		return object, same
-	}
-	plain, diags := types.ObjectValue(kind.AttributeTypes(), planned)
+	plain, diags := types.ObjectValue(kinds, planned)
 	filled, more := kind.ValueFromObject(ctx, plain)
 	a.diags.Append(append(diags, more...)...)
 	return filled, same
@@ -158,7 +164,7 @@ func (a aligner) elements(ctx context.Context, values []attr.Value) []element {
 }
 
 // attributes returns a copy of an object's attributes, or nil if value is no known object.
-func (a aligner) attributes(ctx context.Context, value attr.Value) map[string]attr.Value {
+func (a aligner) attributes(ctx context.Context, value attr.Value) attributeMap {
 	valuable, ok := value.(basetypes.ObjectValuable)
 	if !ok || !isSet(value) {
 		return nil
@@ -168,7 +174,7 @@ func (a aligner) attributes(ctx context.Context, value attr.Value) map[string]at
 	return object.Attributes()
 }
 
-func (a aligner) key(ctx context.Context, attributes map[string]attr.Value) string {
+func (a aligner) key(ctx context.Context, attributes attributeMap) string {
 	var key []byte
 	for _, name := range a.Keys {
 		value, ok := attributes[name]

@@ -71,10 +71,29 @@ func TestIdentifying(t *testing.T) {
 	}
 }
 
-func TestIdentifyingReportsAMisspelledKey(t *testing.T) {
+func TestIdentifyingFillsInnerObjects(t *testing.T) {
+	kind := types.ObjectType{AttrTypes: map[string]attr.Type{"name": types.StringType, "column": columnType}}
+	wrap := func(list, id string) types.List {
+		var elements []attr.Value
+		for _, column := range columns(list, id) {
+			name := column.(types.Object).Attributes()["name"]
+			elements = append(elements, types.ObjectValueMust(kind.AttrTypes, map[string]attr.Value{"name": name, "column": column}))
+		}
+		return types.ListValueMust(kind, elements)
+	}
+	var resp planmodifier.ListResponse
+	byName.PlanModifyList(ctx, planmodifier.ListRequest{
+		ConfigValue: wrap("z:int a:int", null), PlanValue: wrap("z:int a:int", unknown), StateValue: wrap("a:int:1", ""),
+	}, &resp)
+	if !resp.PlanValue.Equal(wrap("z:int:? a:int:1", "")) {
+		t.Errorf("got %+v", resp)
+	}
+}
+
+func TestIdentifyingReportsAnUnknownKeyAttribute(t *testing.T) {
 	list := types.ListValueMust(columnType, columns("a:int:1", ""))
 	var resp planmodifier.ListResponse
-	framework.Identifying{Keys: []string{"nmae"}}.PlanModifyList(ctx, planmodifier.ListRequest{ConfigValue: list, PlanValue: list, StateValue: list}, &resp)
+	framework.Identifying{Keys: []string{"label"}}.PlanModifyList(ctx, planmodifier.ListRequest{ConfigValue: list, PlanValue: list, StateValue: list}, &resp)
 	if !resp.Diagnostics.HasError() {
 		t.Error("no error")
 	}

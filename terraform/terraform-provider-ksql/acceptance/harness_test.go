@@ -85,10 +85,10 @@ func (w *world) run(steps ...resource.TestStep) {
 	}
 	resource.UnitTest(w.T, resource.TestCase{
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			onFramework: func() (tfprotov6.ProviderServer, error) { return providerserver.NewProtocol6(provider.New())(), nil },
+			onFramework: providerserver.NewProtocol6WithError(provider.New()),
 		},
 		ProtoV5ProviderFactories: map[string]func() (tfprotov5.ProviderServer, error){
-			onSDKv2: func() (tfprotov5.ProviderServer, error) { return newSDKv2Provider().GRPCProvider(), nil },
+			onSDKv2: func() (tfprotov5.ProviderServer, error) { return newSDKv2Provider().GRPCProvider(), nil }, //nolint:unparam // The library wants this signature.
 		},
 		Steps: steps,
 	})

@@ -2,11 +2,13 @@ package acceptance_test
 
 import (
 	"archive/zip"
+	"encoding/base64"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -65,7 +67,7 @@ func (s *shell) saved() string {
 				return err
 			}
 			data, err := fs.ReadFile(files, name)
-			all.Write(data)
+			all.WriteString(decoded(string(data)))
 			if archive, err := zip.NewReader(strings.NewReader(string(data)), int64(len(data))); err == nil {
 				all.WriteString("<unpacked>")
 				add(archive)
@@ -75,6 +77,18 @@ func (s *shell) saved() string {
 	}
 	add(os.DirFS(s.folder))
 	return all.String()
+}
+
+var quotedBase64 = regexp.MustCompile(`"([A-Za-z0-9+/]{16,}=*)"`)
+
+// decoded appends what each base64 string holds, as private state is encoded twice.
+func decoded(text string) string {
+	for _, match := range quotedBase64.FindAllStringSubmatch(text, -1) {
+		if data, err := base64.StdEncoding.DecodeString(match[1]); err == nil {
+			text += decoded(string(data))
+		}
+	}
+	return text
 }
 
 func TestAccRotatedSecretIsAppliedAndNeverShown(t *testing.T) {
@@ -102,8 +116,10 @@ func TestAccRotatedSecretIsAppliedAndNeverShown(t *testing.T) {
 			if config, _ := w.ConnectorConfig("OUT"); config["connection.password"] != round.password {
 				w.Fatalf("the connector has %v", config)
 			}
-			if strings.Contains(s.saved(), stem) {
+			if saved := s.saved(); strings.Contains(saved, stem) {
 				w.Fatal("the secret is in the state, the saved plan or the log")
+			} else if !strings.Contains(saved, `"v1:`) {
+				w.Fatal("the search does not reach the digest")
 			}
 		}
 		s.write(connector("NotInstalled"))
