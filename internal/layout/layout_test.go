@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"catalog"},
 	{"diff", "deps"},
 	{"plan", "ksqltest", "diff/cmpksql", "terraform/statement"},
-	{"apply"},
+	{"apply", "terraform/lifecycle"},
 }
 
 func dependencies(t *testing.T, pkg string) []string {
@@ -34,7 +34,7 @@ func dependencies(t *testing.T, pkg string) []string {
 }
 
 func TestPackagesImportOnlyFromEarlierLayers(t *testing.T) {
-	mayUseNetwork := []string{"client", "ksqltest", "apply"}
+	mayUseNetwork := []string{"client", "ksqltest", "apply", "terraform/lifecycle"}
 	for i, row := range layers {
 		forbidden := slices.Concat(layers[i:]...)
 		for _, pkg := range row {
