@@ -77,7 +77,7 @@ func (a *analysis) project() {
 	for _, key := range a.keys {
 		i := itemOf(key)
 		if i < 0 || a.Items[i].Kind == KeyColumn {
-			a.unresolved(a.Tree.First, "the query must select its key, %.200s", key)
+			a.unselectedKey(key)
 			continue
 		}
 		if a.Items[i].Kind = KeyColumn; key == a.synthetic {
@@ -104,6 +104,14 @@ func (a *analysis) project() {
 	a.Source.setColumns(columns)
 	if repeated := a.Source.repeatedColumn(); repeated != nil {
 		a.unresolved(repeated.Node, "the query has two columns named %s", syntax.QuoteName(repeated.Name))
+	}
+}
+
+func (a *analysis) unselectedKey(key *syntax.Node) {
+	if key.Kind == syntax.Column {
+		a.unresolved(a.Tree.First, "the query must select its key, %s", key)
+	} else { // an expression may hold a string, which no error repeats
+		a.unresolved(key, "the query must select this expression, since it is a key")
 	}
 }
 

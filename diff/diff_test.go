@@ -13,6 +13,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -236,6 +237,22 @@ func TestWhatDefinesNothingComparesByText(t *testing.T) {
 		if got := must(diff.Equal(test.a, test.b)); got != test.want {
 			t.Errorf("Equal(%q, %q) is %v", test.a, test.b, got)
 		}
+	}
+}
+
+func TestPitfallsOfSpelling(t *testing.T) {
+	const with = "value_format='JSON'"
+	for name, pair := range map[string][2]string{
+		"B28 names that need quotes": {declared("`from` INT, `x` INT", with), declared(`"from" INT, "x" INT`, with)},
+		"B29 a window":               {table("k, COUNT(*) FROM s WINDOW w SESSION (1 DAY) GROUP BY k"), table("k, COUNT(*)\nFROM s WINDOW SESSION (1 DAYS) GROUP BY k")},
+		"B44 a heredoc":              {declared("a INT", with), declared("a INTEGER", with) + "\n"},
+	} {
+		if printed := must(normalize.String(pair[0])); !must(diff.Equal(printed, pair[1])) {
+			t.Errorf("%s: %s differs from %s", name, printed, pair[1])
+		}
+	}
+	if same, err := diff.Matches(declared("`from` INT", with), declared("from INT", with)); same || err == nil {
+		t.Errorf("B28: an echo that does not parse gave %v, %v", same, err)
 	}
 }
 

@@ -26,12 +26,19 @@ import (
 func String(sql string, opts ...syntax.Option) (string, error) {
 	reader := syntax.NewReader(sql, opts...)
 	defer reader.Close()
-	return Read(reader)
+	return read(reader)
 }
 
-// Read is [String] for the rest of a reader's text, for callers that go on to
-// ask the reader for its warnings.
-func Read(reader *syntax.Reader) (string, error) {
+// StringWithWarnings is [String], and also returns [syntax.Tree.Warnings], even
+// beside an error.
+func StringWithWarnings(sql string, opts ...syntax.Option) (text string, warnings []*syntax.Error, err error) {
+	reader := syntax.NewReader(sql, opts...)
+	defer reader.Close()
+	text, err = read(reader)
+	return text, reader.Warnings(), err
+}
+
+func read(reader *syntax.Reader) (string, error) {
 	w := workspaces.Get(len(reader.Text()))
 	printer := syntax.Printer{Version: reader.Version()}
 	out := slices.Grow(w.out[:0], len(reader.Text()))
@@ -76,7 +83,7 @@ func Definition(statement *syntax.Node) {
 	statement.Flags &^= syntax.OrReplace | syntax.IfNotExists
 }
 
-// workspace is the memory that Read reuses, which leaves the result as its only
+// workspace is the memory that read reuses, which leaves the result as its only
 // allocation.
 type workspace struct {
 	rewriter

@@ -13,7 +13,6 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/format"
 	"github.com/ksqldiff/ksqldiff/script"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 func (a *app) fmtCommand() *cobra.Command {
@@ -29,7 +28,7 @@ With -l or -d but not -w, exit with 1 if a file is not formatted.`,
 				return errors.New("-w cannot rewrite standard input")
 			}
 			differs := false
-			err := a.rewriteEach(paths, formatted, func(file script.File, text string) error {
+			err := a.rewriteEach(paths, format.StringWithWarnings, func(file script.File, text string) error {
 				if !write && !list && !showDiff {
 					_, err := a.stdout.WriteString(text)
 					return err
@@ -58,11 +57,6 @@ With -l or -d but not -w, exit with 1 if a file is not formatted.`,
 	cmd.Flags().BoolVarP(&list, "list", "l", false, "list the files that are not formatted")
 	cmd.Flags().BoolVarP(&showDiff, "diff", "d", false, "print what would change")
 	return cmd
-}
-
-func formatted(sql string, opts []syntax.Option) rewritten {
-	text, warnings, err := format.StringWithWarnings(sql, opts...)
-	return rewritten{text, warnings, err}
 }
 
 // replaceFile keeps the file's mode and, where name is a link, the link.

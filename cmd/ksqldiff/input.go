@@ -51,26 +51,27 @@ func (a *app) loadWith(opts []syntax.Option, paths ...string) (*script.Script, e
 	return loaded, nil
 }
 
-// rewritten is what normalize or fmt makes of one file.
-type rewritten struct {
-	text     string
-	warnings []*syntax.Error
-	err      error
-}
+// rewriter is what normalize or fmt does to the text of one file.
+type rewriter func(sql string, opts ...syntax.Option) (text string, warnings []*syntax.Error, err error)
 
 // rewriteEach rewrites the files on all cores, and then hands each sound result
 // to use, in order. A broken file does not stop the others.
-func (a *app) rewriteEach(paths []string, rewrite func(text string, opts []syntax.Option) rewritten, use func(script.File, string) error) error {
+func (a *app) rewriteEach(paths []string, rewrite rewriter, use func(script.File, string) error) error {
 	files, err := a.read(paths...)
 	if err != nil {
 		return err
 	}
-	results := make([]rewritten, len(files))
+	results := make([]struct {
+		text     string
+		warnings []*syntax.Error
+		err      error
+	}, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range files {
 		group.Go(func() error {
-			results[i] = rewrite(file.Text, a.syntaxOptions(syntax.WithFilename(file.Name)))
+			result := &results[i]
+			result.text, result.warnings, result.err = rewrite(file.Text, a.syntaxOptions(syntax.WithFilename(file.Name))...)
 			return nil
 		})
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/script"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 func (a *app) normalizeCommand() *cobra.Command {
@@ -17,7 +16,7 @@ func (a *app) normalizeCommand() *cobra.Command {
 		Long:  "Print canonical text, one statement a line. A connector's secrets are printed as they are.",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			return a.rewriteEach(paths, canonical, func(_ script.File, text string) (err error) {
+			return a.rewriteEach(paths, normalize.StringWithWarnings, func(_ script.File, text string) (err error) {
 				if text != "" {
 					_, err = fmt.Fprintln(a.stdout, text)
 				}
@@ -25,11 +24,4 @@ func (a *app) normalizeCommand() *cobra.Command {
 			})
 		},
 	}
-}
-
-func canonical(sql string, opts []syntax.Option) rewritten {
-	reader := syntax.NewReader(sql, opts...)
-	defer reader.Close()
-	text, err := normalize.Read(reader)
-	return rewritten{text, reader.Warnings(), err}
 }
