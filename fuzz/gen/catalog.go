@@ -98,12 +98,13 @@ func (g *generator) dataType(depth int) part {
 	case 2:
 		return sql("STRUCT < _ >", list(g.several(3, func() part { return sql("_ _", g.newName(), g.dataType(depth-1)) })...))
 	case 3:
-		return sql("DECIMAL ( _ , _ )", g.count(10), g.count(0))
+		return sql("DECIMAL ~( _ , _ )", g.count(10), g.count(0))
 	case 4:
 		return g.edit("a type", either(sql("STRING|VARCHAR"), sql("VARCHAR ( 10|STRING )")), sql("BYTES"))
 	case 5:
-		// Without a catalog, a custom type matches whatever type a server stored.
-		return when(isStored, sql("STRUCT < STREET STRING , ZIP INTEGER >"), sql("ADDRESS"))
+		// No edit reaches a custom type: without a catalog, it matches any stored type.
+		address := when(isStored, sql("STRUCT < STREET STRING , ZIP INTEGER >"), sql("ADDRESS"))
+		return sql("STRUCT < _ _ >", g.newName(), address)
 	}
 	return g.words("a type", "INTEGER|INT", "BIGINT", "DOUBLE", "BOOLEAN", "BYTES", "DATE", "TIME", "TIMESTAMP")
 }

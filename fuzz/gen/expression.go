@@ -76,7 +76,7 @@ func (g *generator) value(t valueType, depth int) part {
 }
 
 func call(function part, arguments ...part) part {
-	return expr(levelPrimary, sql("_ ( _ )", function, list(arguments...)))
+	return expr(levelPrimary, sql("_ ~( _ )", function, list(arguments...)))
 }
 
 func infix(binds level, left part, operator string, right part) part {
@@ -165,10 +165,10 @@ func (g *generator) ksqlOnly(t valueType, depth int) part {
 	case double:
 		return primary("_ [ _ ]", base(dictionary), g.value(varchar, depth))
 	case decimal:
-		return primary("CAST ( _ AS DECIMAL ( _ , _ ) )", g.value(pick(g, integer, double, varchar), depth), g.count(10), g.count(0))
+		return primary("CAST ~( _ AS DECIMAL ~( _ , _ ) )", g.value(pick(g, integer, double, varchar), depth), g.count(10), g.count(0))
 	case varchar:
 		if g.oneIn(2) {
-			return primary("CAST ( _ AS STRING|VARCHAR )", g.value(pick(g, boolean, integer, array), depth))
+			return primary("CAST ~( _ AS STRING|VARCHAR )", g.value(pick(g, boolean, integer, array), depth))
 		}
 		return primary("_ -> _", base(structure), vary(g, "a field", name, "CITY", "city"))
 	case array:
@@ -180,7 +180,7 @@ func (g *generator) ksqlOnly(t valueType, depth int) part {
 		body := infix(levelSum, parameter, "+", g.value(integer, depth))
 		return call(sql("TRANSFORM"), g.value(array, depth), sql("_ => _", either(parameter, sql("( _ )", parameter)), body))
 	case dictionary:
-		return primary("MAP ( _ := _ )", g.literal(varchar), g.value(double, depth))
+		return primary("MAP ~( _ := _ )", g.literal(varchar), g.value(double, depth))
 	}
-	return primary("STRUCT ( _ := _ , _ := _ )", name("CITY"), g.value(varchar, depth), name("city"), g.value(varchar, depth))
+	return primary("STRUCT ~( _ := _ , _ := _ )", name("CITY"), g.value(varchar, depth), name("city"), g.value(varchar, depth))
 }

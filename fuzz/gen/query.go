@@ -119,7 +119,7 @@ func (g *generator) projection(s source) part {
 
 func (g *generator) aggregate() part {
 	if g.oneIn(3) {
-		return expr(levelPrimary, rewritable(sql("COUNT ( * )"), sql("COUNT ( ROWTIME )")))
+		return expr(levelPrimary, rewritable(sql("COUNT ~( * )"), sql("COUNT ~( ROWTIME )")))
 	}
 	return call(g.words("an aggregate", "SUM", "MIN", "MAX"), g.value(pick(g, integer, double), 1))
 }

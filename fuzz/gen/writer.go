@@ -56,10 +56,12 @@ var gaps = []string{
 }
 
 func (w *writer) token(text string) {
+	text, joined := strings.CutPrefix(text, "~")
 	switch {
+	case joined && w.portable: // MySQL takes no space after COUNT
 	case w.oneIn(8):
 		w.out.WriteString(gaps[w.choose(len(gaps))])
-	case w.last == "" || slices.Contains([]string{"(", "[", ".", "->"}, w.last):
+	case joined || w.last == "" || slices.Contains([]string{"(", "[", ".", "->"}, w.last):
 	case slices.Contains([]string{")", "[", "]", ",", ";", ".", "->"}, text):
 	default:
 		w.out.WriteByte(' ')
@@ -82,7 +84,8 @@ func (w *writer) anyCase(text string) string {
 func nothing(*writer, level) {}
 
 // sql writes a template of keywords and symbols, with spaces between them. Each
-// _ is the next part, A|B are synonyms, and A| is a word that may be left out.
+// _ is the next part, A|B are synonyms, A| is a word that may be left out, and
+// ~( is a parenthesis that follows its function closely.
 func sql(template string, parts ...part) part {
 	words := strings.Fields(template)
 	return func(w *writer, _ level) {
