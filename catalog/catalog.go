@@ -9,13 +9,10 @@ package catalog
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/internal/property"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -49,6 +46,8 @@ type Catalog struct {
 	base     *Catalog
 	settings Settings
 	stored   bool // this layer is a server's stored text
+	// building is the layer's script, until all of that is resolved.
+	building *script.Script
 
 	definitions []*Definition
 	sources     map[string]*Definition
@@ -87,100 +86,6 @@ func (c *Catalog) WithSettings(settings Settings) *Catalog {
 	return &Catalog{base: c, settings: settings}
 }
 
-// With returns c plus what a script defines, which hides c's objects of the
-// same names. Topics that c has stay as they are, since ksqlDB never alters one.
-func (c *Catalog) With(s *script.Script) *Catalog { return c.layer(s, s.Server != nil, nil) }
-
-// WithStored is [Catalog.With] for text that a server stored. Nothing is assumed
-// about its topics, and Confluent Cloud's topic prefix is recognised.
-func (c *Catalog) WithStored(s *script.Script) *Catalog { return c.layer(s, true, nil) }
-
-// Replace returns c with a script in place of the one that was added last. The
-// script is resolved as if created afresh, so the earlier one's topics are gone,
-// but sources and types that it does not define are still found there.
-func (c *Catalog) Replace(s *script.Script) *Catalog {
-	if c == nil {
-		return c.With(s)
-	}
-	return (&Catalog{base: c.base, settings: c.settings, sources: c.sources, types: c.types}).layer(s, s.Server != nil, c)
-}
-
-// layer builds on c. It takes over from earlier, if that is not nil, whatever
-// would come out the same.
-func (c *Catalog) layer(s *script.Script, stored bool, earlier *Catalog) *Catalog {
-	size := len(s.Definitions)
-	layer := &Catalog{
-		base: c, settings: c.Settings(), stored: stored,
-		sources: make(map[string]*Definition, size), topics: make(map[string]*Topic, size),
-		definitions: make([]*Definition, 0, size),
-	}
-	if s.Server != nil {
-		layer.learnFromServer(s)
-	}
-	if stored {
-		layer.learnCloudPrefix(s)
-	}
-	for _, d := range dependenciesFirst(s) {
-		if twin := layer.twin(d, earlier); twin != nil {
-			reused := *twin
-			reused.Definition = d
-			layer.add(&reused)
-		} else {
-			layer.add(layer.Resolve(d))
-		}
-	}
-	return layer
-}
-
-// twin returns earlier's definition of a source if it has the same text and
-// everything that it was worked out from is unchanged.
-func (c *Catalog) twin(d *script.Definition, earlier *Catalog) *Definition {
-	if earlier == nil || earlier.stored || c.stored || !d.Key.Kind.IsSource() {
-		return nil
-	}
-	twin := earlier.sources[d.Key.Name]
-	if twin == nil || twin.volatile || len(twin.Missing)+len(twin.Problems) > 0 || !twin.Statement.Equal(d.Statement) {
-		return nil
-	}
-	if twin.Plan != nil && slices.ContainsFunc(twin.Plan.Inputs, func(input Input) bool { return c.Source(input.Name) != input.Source }) {
-		return nil
-	}
-	if _, exists := c.Topic(twin.Source.Topic.Name); exists || twin.Plan != nil && c.parentTopic(twin.Plan) != earlier.parentTopic(twin.Plan) {
-		return nil
-	}
-	return twin
-}
-
-func (c *Catalog) learnCloudPrefix(s *script.Script) {
-	for _, d := range s.Definitions {
-		if c.settings.TopicPrefix != "" {
-			return
-		}
-		if prefix, ok := naming.CloudPrefix(property.Of(d.Statement, property.Topic), d.Sink()); ok && d.Sink() != "" {
-			c.settings.TopicPrefix = prefix
-		}
-	}
-}
-
-func (c *Catalog) add(d *Definition) {
-	if c.definitions = append(c.definitions, d); d.Key.Kind.IsSource() {
-		c.sources[d.Key.Name], c.topics[d.Source.Topic.Name] = d, &d.Source.Topic
-		return
-	}
-	if c.others == nil {
-		c.others, c.inserts = map[*script.Definition]*Definition{}, map[string]bool{}
-	}
-	switch c.others[d.Definition] = d; d.Key.Kind {
-	case identity.Type:
-		if c.types == nil {
-			c.types = map[string]*Type{}
-		}
-		c.types[d.Key.Name] = d.Type
-	case identity.Insert:
-		c.inserts[d.Sink()] = true
-	}
-}
-
 func find[V any](c *Catalog, table func(*Catalog) map[string]V, name string) (value V, ok bool) {
 	for ; c != nil && !ok; c = c.base {
 		value, ok = table(c)[name]
@@ -190,6 +95,19 @@ func find[V any](c *Catalog, table func(*Catalog) map[string]V, name string) (va
 
 // Source returns the stream or table of that exact name, or nil.
 func (c *Catalog) Source(name string) *Source {
+	if c != nil && c.building != nil && c.sources[name] == nil && c.onCycle(identity.Source, name) {
+		return nil
+	}
+	return c.latestSource(name)
+}
+
+// onCycle reports whether a name that the layer does not hold yet is still to
+// come, which only a cycle can cause. An older object of that name is not meant.
+func (c *Catalog) onCycle(kind identity.Kind, name string) bool {
+	return c.building.Lookup(identity.Key{Kind: kind, Name: name}) != nil
+}
+
+func (c *Catalog) latestSource(name string) *Source {
 	if d, ok := find(c, func(c *Catalog) map[string]*Definition { return c.sources }, name); ok {
 		return d.Source
 	}
@@ -198,6 +116,9 @@ func (c *Catalog) Source(name string) *Source {
 
 // Type returns the custom type of that upper-case name, or nil.
 func (c *Catalog) Type(name string) *Type {
+	if c != nil && c.building != nil && c.types[name] == nil && c.onCycle(identity.Type, name) {
+		return nil
+	}
 	t, _ := find(c, func(c *Catalog) map[string]*Type { return c.types }, name)
 	return t
 }

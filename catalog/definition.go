@@ -158,7 +158,7 @@ func (r resolver) declaredColumns() {
 // inferred adds the columns that Schema Registry supplies for one side. They are
 // known only if the catalog has this very source from a server.
 func (r resolver) inferred(side *property.Side, columns []Column) []Column {
-	existing, format := r.catalog.Source(r.Source.Name), r.Source.Property(side.Format)
+	existing, format := r.catalog.latestSource(r.Source.Name), r.Source.Property(side.Format)
 	r.volatile = true
 	if existing == nil || existing.Partial || !existing.observed || existing.Topic.Name != r.Source.Topic.Name ||
 		existing.Property(side.Format) != format ||

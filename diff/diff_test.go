@@ -256,6 +256,14 @@ func TestPitfallsOfSpelling(t *testing.T) {
 	}
 }
 
+func TestACycleDoesNotSeeTheOldDefinition(t *testing.T) {
+	const user = "CREATE STREAM s (a t) WITH (kafka_topic='s');"
+	sound, cyclic := "CREATE TYPE t AS INT;"+user, "CREATE TYPE t AS t;"+user
+	if must(diff.Equal(sound, cyclic)) || must(diff.Equal(cyclic, sound)) || must(diff.Matches(cyclic, sound)) {
+		t.Error("a type that is defined as itself compares as the other side's")
+	}
+}
+
 func TestAnErrorIsNeverEqual(t *testing.T) {
 	const broken = "CREATE STREAM o AS\nSELECT FROM s"
 	for name, compare := range map[string]func(string, string, ...diff.Option) (bool, error){"Equal": diff.Equal, "Matches": diff.Matches} {
