@@ -1,6 +1,7 @@
 package ksqltest
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,9 +123,11 @@ func misprint(n *syntax.Node) {
 	case syntax.Decimal:
 		if whole, ok := strings.CutSuffix(n.Text(), "."); ok {
 			replace(n, syntax.NewNode(syntax.Integer, whole))
-		} else if value, err := strconv.ParseFloat(n.Text(), 64); err == nil && len(n.Text()) > len("0.000000") &&
-			strings.HasPrefix(strings.TrimPrefix(n.Text(), "-"), "0.000000") {
-			replace(n, syntax.NewNode(syntax.Double, strconv.FormatFloat(value, 'E', -1, 64)))
+		} else if sign, rest, _ := strings.Cut(n.Text(), "0.000000"); rest != "" && (sign == "" || sign == "-") {
+			// Java's BigDecimal keeps every digit from the first that is not zero.
+			digits := cmp.Or(strings.TrimLeft(rest, "0"), "0")
+			mantissa := strings.TrimSuffix(digits[:1]+"."+digits[1:], ".")
+			replace(n, syntax.NewNode(syntax.Double, sign+mantissa+"E-"+strconv.Itoa(7+len(rest)-len(digits))))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/property"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -108,10 +109,20 @@ func (p *planner) checkVerdict(o *object) {
 	case o.Verdict == diff.NewTopic && o.keepsTopic: // its statement is pinned to the topic
 	case o.Verdict == diff.NewTopic && !o.Undecided:
 		p.stopAt(o.New.Definition, ErrNewTopic, "%s needs a new topic (new_topic): %s", o.ID, o.Reason)
+	case !o.tainted && p.mayHaveDefaultTopic(o):
+		p.stopAt(o.New.Definition, ErrUndecided, "it is not known whether %s is the default topic of %s, as the server would not show its topic prefix; "+
+			"write KAFKA_TOPIC, or use --taint %s to move it", o.topic, o.ID, taintName(o.ID))
 	case o.Undecided && !o.removed:
 		p.stopAt(o.New.Definition, ErrUndecided, "it is not known what %s needs, so nothing is dropped: %s; --taint %s recreates it",
 			o.ID, o.Reason, taintName(o.ID))
 	}
+}
+
+// mayHaveDefaultTopic reports whether a source would be rebuilt on another topic,
+// although a prefix that the server did not show could explain the one it has.
+func (p *planner) mayHaveDefaultTopic(o *object) bool {
+	return p.state != nil && p.state.Properties.Unknown && o.removed && !o.keepsTopic && o.ID.Kind.IsSource() &&
+		o.New.Statement.Property(property.Topic) == nil && o.topic != o.New.Source.Topic.Name && strings.HasSuffix(o.topic, o.ID.Name)
 }
 
 func taintName(key identity.Key) string {

@@ -46,6 +46,7 @@ func (p *planner) match(report *diff.Report) {
 	objects := make([]*object, 0, len(report.Objects))
 	for _, compared := range report.Objects {
 		if compared.New == nil {
+			p.standing[compared.Old.Key.Slot()].lacked = compared.Old
 			continue
 		}
 		key := compared.ID

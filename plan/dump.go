@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/format"
@@ -26,7 +25,7 @@ func Dump(state *cluster.State, opts ...Option) (string, []Notice, error) {
 		return "", nil, err
 	}
 	report, err := d.compare()
-	if err == nil && d.expandStars(report) {
+	if err == nil && d.repair(report) {
 		report, err = d.compare()
 	}
 	if err != nil {
@@ -139,34 +138,6 @@ func (d *dumper) compare() (*diff.Report, error) {
 	}
 	return diff.CompareScripts(d.current, dumped, diff.WithVersion(d.version))
 }
-
-// expandStars writes out each * that would now yield other columns than it did,
-// because its source has grown. It reports whether there was one.
-func (d *dumper) expandStars(report *diff.Report) (found bool) {
-	stale := map[identity.Key]*catalog.Query{}
-	for _, o := range report.Objects {
-		if o.Verdict != diff.Same && o.ID.Kind.IsSource() && o.Old != nil && o.Old.Plan != nil && o.Old.Plan.Exact {
-			stale[o.ID] = o.Old.Plan
-		}
-	}
-	for _, e := range d.entries {
-		query := stale[e.Key]
-		if query == nil || !slices.ContainsFunc(query.Items, isFromStar) {
-			continue
-		}
-		items := make([]*syntax.Node, len(query.Items))
-		for i, item := range query.Items {
-			if items[i] = item.Node.Clone(); isFromStar(item) {
-				items[i] = syntax.NewNode(syntax.Item, item.Name, item.Value.Clone())
-			}
-		}
-		e.statement.Child(syntax.Query).Child(syntax.Select).SetChildren(items...)
-		found = true
-	}
-	return found
-}
-
-func isFromStar(item catalog.Column) bool { return item.Node.Kind != syntax.Item }
 
 func (d *dumper) reportLosses(report *diff.Report) {
 	for _, o := range report.Objects {

@@ -132,9 +132,21 @@ func TestNew(t *testing.T) {
 		{name: "nothing defined", live: a, desired: "SHOW STREAMS;", opts: prune, err: plan.ErrEmpty},
 		{name: "an edited INSERT", live: a + b + z + zToB, desired: a + b + z + zToB2, err: plan.ErrInTheWay, want: "both must never run"},
 		{name: "an edited INSERT into another's sink", live: a + b + z + zToB, desired: zToB2, err: plan.ErrInTheWay, want: "both must never run"},
-		{name: "an edited INSERT, pruned", live: a + b + z + zToB, desired: a + b + z + zToB2, opts: prune, want: "terminate >B, create >B !object_dropped"},
-		{name: "a respelled INSERT", live: a + b + z + zToB, desired: a + b + z + "INSERT INTO b SELECT id, z.v FROM z;"},
-		{name: "a duplicate INSERT", live: a + b + z + zToB + zToB, desired: a + b + z + zToB, want: "?duplicate:B"},
+		{name: "an edited INSERT, pruned", live: a + b + z + zToB, desired: a + b + z + zToB2, opts: prune, want: "terminate >B, create >B !object_dropped !offsets_reset"},
+		{
+			name: "a rename", live: a + b, desired: a + "CREATE STREAM e WITH (kafka_topic='B') AS SELECT * FROM a;", opts: prune,
+			want: "drop B, create E !object_dropped !offsets_reset",
+		},
+		{
+			name: "a rename into another format", live: a + b, desired: a + "CREATE STREAM e WITH (kafka_topic='B', value_format='AVRO') AS SELECT * FROM a;", opts: prune,
+			want: "drop B, create E !object_dropped !offsets_reset !old_records_unreadable !schema_may_be_refused",
+		},
+		{name: "a declared stream's rename", live: a, desired: strings.Replace(a, "STREAM a", "STREAM e", 1), opts: prune, want: "drop A, create E !object_dropped"},
+		{name: "B18 IF NOT EXISTS is not sent again", live: a + b, desired: a + strings.Replace(b, "STREAM", "STREAM IF NOT EXISTS", 1)},
+		{name: "B18 IF NOT EXISTS hides no edit", live: a + b, desired: a + strings.Replace(bWhere, "STREAM", "STREAM IF NOT EXISTS", 1), want: "replace B"},
+		{name: "B21 a script's DELETE TOPIC", live: a + b, desired: a + b + "DROP STREAM b DELETE TOPIC;", opts: prune, want: "drop B !object_dropped !topic_orphaned"},
+		{name: "B10 a respelled INSERT", live: a + b + z + zToB, desired: a + b + z + "INSERT INTO b SELECT id, z.v FROM z;"},
+		{name: "B10 a duplicate INSERT", live: a + b + z + zToB + zToB, desired: a + b + z + zToB, want: "?duplicate:B"},
 		{name: "a new topic", live: a + b, desired: a + bWide, err: plan.ErrNewTopic, want: "name another KAFKA_TOPIC"},
 		{name: "an omitted setting", live: a + bWide, desired: a + b},
 		{name: "an omitted setting, rebuilt", live: a + bWide, desired: a + b, opts: taint("B"), want: "drop B, create B !offsets_reset ?pinned:B"},
@@ -152,7 +164,7 @@ func TestNew(t *testing.T) {
 		{name: "a changed SET", live: a + b, desired: "SET 'auto.offset.reset'='earliest';" + a + b, want: "?setting_changed:B"},
 		{name: "an unchanged secret SET", live: a + "SET 'ksql.streams.sasl.x'='y'; " + b, desired: a + "SET 'ksql.streams.sasl.x'='y';" + b},
 		{name: "a connector", live: a + out, desired: a + out, want: "?unverified:OUT"},
-		{name: "a tainted connector", live: a + out, desired: a + out, opts: taint("OUT"), want: "drop OUT | create OUT !offsets_reset"},
+		{name: "B24 a tainted connector", live: a + out, desired: a + out, opts: taint("OUT"), want: "drop OUT | create OUT !offsets_reset"},
 		{name: "a connector's case", live: out, desired: strings.Replace(out, "out", "`out`", 1), err: plan.ErrInvalid, want: "only in case"},
 		{name: "an unknown taint", live: a, desired: a, opts: taint("B"), err: plan.ErrNotFound},
 		{name: "an undefined source", desired: b, err: plan.ErrInvalid, want: "1:34: the source A is not defined"},
@@ -165,7 +177,7 @@ func TestNew(t *testing.T) {
 			want: "drop A, drop M, create M, create A !old_records_unreadable",
 		},
 		{
-			name: "a resized topic", live: a, desired: a, err: plan.ErrNewTopic,
+			name: "B30 a resized topic", live: a, desired: a, err: plan.ErrNewTopic,
 			drift: func(s *ksqltest.Server) error { s.SetTopic(catalog.Topic{Name: "a", Partitions: 3}); return nil },
 		},
 	} {
@@ -186,6 +198,9 @@ func TestNew(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, test.want)
 			}
 			for _, step := range p.Steps {
+				if strings.Contains(step.Text(), "IF NOT EXISTS") || strings.Contains(step.Text(), "DELETE TOPIC") || step.Hazards == nil {
+					t.Errorf("got %s with the hazards %#v", step.SQL, step.Hazards)
+				}
 				if err := server.Exec(step.Text()); err != nil {
 					t.Fatalf("%s: %v", step.SQL, err)
 				}
@@ -234,6 +249,48 @@ func TestFromScripts(t *testing.T) {
 	}
 	if d := cmp.Diff(want[1:], sql(plan.WithVersion(syntax.Version{Major: 7}))); d != "" {
 		t.Error(d)
+	}
+}
+
+// B24, B49: a connector is known by its name, and a new body recreates it.
+func TestAnEditedConnectorIsRecreated(t *testing.T) {
+	p, err := plan.New(parse(t, out), parse(t, strings.Replace(out, "hunter2", "other", 1)))
+	if err != nil || outline(p) != "drop OUT | create OUT !offsets_reset" {
+		t.Errorf("got %v, %v", p, err)
+	}
+}
+
+func TestAnUnknownPrefixMovesNoTopic(t *testing.T) {
+	for prefix, want := range map[string]error{"": nil, "pksqlc-x7k2m": nil, "prod.": plan.ErrUndecided} {
+		server := ksqltest.NewServer(ksqltest.WithTopicPrefix(prefix))
+		err := server.Exec(a + b)
+		state := server.State()
+		if server.Close(); err != nil {
+			t.Fatal(err)
+		}
+		state.Properties = cluster.Properties{Unknown: true}
+		current := script.FromState(state)
+		if p, err := plan.New(current, parse(t, a+b)); !errors.Is(err, want) || err == nil && len(p.Steps) > 0 {
+			t.Errorf("%q: got %v, %v", prefix, p, err)
+		}
+		if _, err := plan.New(current, parse(t, aBigint+b)); !errors.Is(err, want) {
+			t.Errorf("%q, rebuilt: got %v", prefix, err)
+		}
+		if _, err := plan.New(current, parse(t, a+b), plan.Taint(name("B"))); err != nil {
+			t.Errorf("%q, tainted: got %v", prefix, err)
+		}
+	}
+}
+
+func TestDumpRestoresDecimals(t *testing.T) {
+	const items = "0.0000001 AS P, V * -0.00000025 AS Q, 1. AS R, 1E-7 AS S, 1 AS T, 0.00000000 AS U, 0.00000010 AS W"
+	state := serverWith(t, syntax.Version{}, a+"CREATE STREAM n AS SELECT id, "+items+" FROM a;").State()
+	text, _, err := plan.Dump(state)
+	if err != nil || !strings.Contains(strings.Join(strings.Fields(text), " "), items) {
+		t.Fatalf("got %v and\n%s", err, text)
+	}
+	if p, err := plan.New(script.FromState(state), parse(t, text), plan.Prune()); err != nil || len(p.Steps) > 0 {
+		t.Errorf("got %v, %v", p, err)
 	}
 }
 

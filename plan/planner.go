@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
@@ -40,6 +41,8 @@ type object struct {
 	diff.Object
 	// node is the object as it stands, with a zero Key if it does not.
 	node deps.Node
+	// lacked is its definition, if only the current state has one.
+	lacked *catalog.Definition
 	// topic and sink are where a source's records, or an INSERT INTO's, go now.
 	topic, sink string
 
@@ -123,32 +126,6 @@ func (o *object) describe() string {
 	return fmt.Sprintf("the INSERT INTO %s at %s", syntax.QuoteName(o.sink), o.node.Definition.Position())
 }
 
-// discard removes an object for good.
-func (o *object) discard(reason string) {
-	o.removed, o.Reason = true, reason
-	o.Hazards = []diff.Hazard{{Code: diff.ObjectDropped, Message: "Nothing replaces " + o.describe() + "."}}
-}
-
-// noteOrphans adds the hazard of the topics that discarded sources leave behind.
-func (p *planner) noteOrphans() {
-	inUse := make(map[string]bool, len(p.objects))
-	for _, o := range p.objects {
-		if o.New != nil && o.ID.Kind.IsSource() {
-			inUse[o.New.Source.Topic.Name] = true
-		} else if !o.removed {
-			inUse[o.topic] = true
-		}
-	}
-	for _, o := range p.objects {
-		if o.removed && o.New == nil && o.topic != "" && !inUse[o.topic] {
-			o.Hazards = append(o.Hazards, diff.Hazard{
-				Code:    diff.TopicOrphaned,
-				Message: "The topic " + o.topic + " keeps its records, but no stream or table is on it any more.",
-			})
-		}
-	}
-}
-
 // finish turns the objects' fates into steps. wanted is the graph that orders
 // what is created, if anything is.
 func (p *planner) finish(wanted *deps.Graph) (*Plan, error) {
@@ -156,6 +133,7 @@ func (p *planner) finish(wanted *deps.Graph) (*Plan, error) {
 		return nil, errors.Join(p.errs...)
 	}
 	p.noteOrphans()
+	p.noteSuccessors()
 	groups, err := p.schedule(wanted)
 	if err != nil {
 		return nil, err

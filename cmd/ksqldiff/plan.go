@@ -152,7 +152,7 @@ func parseNames(names []string) (keys []identity.Key, err error) {
 	keys = make([]identity.Key, len(names))
 	for i, name := range names {
 		if keys[i], err = identity.ParseKey(name); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%q is no NAME; write it bare or in backticks: %w", name, err)
 		}
 	}
 	return keys, nil

@@ -151,6 +151,7 @@ func TestPlanFlags(t *testing.T) {
 		"plan --from x --verify":            "--verify needs --server",
 		"plan --server URL --cascade":       "--cascade goes with --drop",
 		"plan --server URL --taint nope":    "cannot taint",
+		"plan --server URL --taint `a":      "\"`a\" is no NAME",
 		"apply --server URL --allow tiredx": "--allow takes one of",
 		"plan --snapshot " + path:           "not a ksqldiff snapshot",
 	} {
