@@ -23,12 +23,12 @@ import (
 
 // Result says what became of each step. With no error, all are in Done.
 type Result struct {
-	// Plan is nil if [Reconcile] failed to make one.
-	Plan *plan.Plan `json:"-"`
 	// Done ran, Unknown may or may not have, and Pending did not.
 	Done    []plan.Step `json:"done"`
 	Unknown []plan.Step `json:"unknown"`
 	Pending []plan.Step `json:"pending"`
+	// Notices are the plan's, for a caller of [Reconcile], who does not see it.
+	Notices []plan.Notice `json:"-"`
 }
 
 // Option adjusts a run.
@@ -85,7 +85,7 @@ func Reconcile(ctx context.Context, c *client.Client, desired *script.Script, op
 // since the server goes on with it anyway.
 func Run(ctx context.Context, c *client.Client, p *plan.Plan, opts ...Option) (Result, error) {
 	o := optionsOf(opts)
-	result := Result{Plan: p, Done: []plan.Step{}, Unknown: []plan.Step{}, Pending: p.Steps}
+	result := Result{Done: []plan.Step{}, Unknown: []plan.Step{}, Pending: p.Steps, Notices: p.Notices}
 	if len(p.Steps) == 0 {
 		return result, nil
 	}

@@ -132,7 +132,7 @@ func TestSecondApplyFinishes(t *testing.T) {
 	})
 }
 
-// The same for a server that stops between any two statements of a request.
+// B22: the same for a server that stops between any two statements of a request.
 func TestAnyPrefixOfAPlanConverges(t *testing.T) {
 	eachSeed(t, 25, func(t *testing.T, version syntax.Version, pipeline *pipeline) {
 		before := pipeline.String()
