@@ -117,6 +117,7 @@ func TestWaitsOutExecuting(t *testing.T) {
 	}
 }
 
+// B8: DDL in parallel has wedged servers.
 func TestConcurrentChangesGoInSequence(t *testing.T) {
 	var last atomic.Int64
 	m := serve(t, func(w http.ResponseWriter, r request) {
@@ -140,6 +141,7 @@ func TestConcurrentChangesGoInSequence(t *testing.T) {
 	group.Wait()
 }
 
+// B21: it deletes even a topic that ksqlDB did not create.
 func TestDeleteTopicIsNeverSent(t *testing.T) {
 	m := serve(t, func(w http.ResponseWriter, _ request) { reply(w, 200, command("SUCCESS", 1)) })
 	c := m.client(t)

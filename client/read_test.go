@@ -23,6 +23,7 @@ func TestStateWithoutConnect(t *testing.T) {
 		"HTTP error":   {500, failure(50000, "Connection refused", ""), "ok"},
 		"inside a 200": {200, `[{"@type":"error_entity","errorMessage":"down"}]`, "ok"},
 		"forbidden":    {403, "", "ok"},
+		"unsupported":  {501, "", "ok"},
 		"ksqlDB down":  {502, "", "http"},
 	} {
 		m := serve(t, func(w http.ResponseWriter, r request) {

@@ -154,7 +154,8 @@ func transient(err error) bool {
 		certificate *tls.CertificateVerificationError
 	)
 	if errors.As(err, &failed) {
-		return failed.StatusCode >= http.StatusInternalServerError || failed.StatusCode == http.StatusTooManyRequests
+		status := failed.StatusCode
+		return status >= http.StatusInternalServerError && status != http.StatusNotImplemented || status == http.StatusTooManyRequests
 	}
 	return !errors.As(err, &refused) && !errors.As(err, &certificate) && !errors.Is(err, errBadReply)
 }

@@ -58,7 +58,7 @@ type Connector struct {
 	Status string `json:"status,omitempty"`
 }
 
-// Source finds a stream or table by its exact name. Like the other lookups it
+// Source finds a stream or table by its exact name. Like [State.Query] it
 // scans the list, so build a map to look up many.
 func (s *State) Source(name string) (Source, bool) {
 	return find(s.Sources, func(source Source) bool { return source.Name == name })
@@ -67,16 +67,6 @@ func (s *State) Source(name string) (Source, bool) {
 // Query finds a query by ID, ignoring case as the server does.
 func (s *State) Query(id string) (Query, bool) {
 	return find(s.Queries, func(query Query) bool { return strings.EqualFold(query.ID, id) })
-}
-
-// Type finds a custom type by its exact name.
-func (s *State) Type(name string) (Type, bool) {
-	return find(s.Types, func(t Type) bool { return t.Name == name })
-}
-
-// Connector finds a connector by its exact name.
-func (s *State) Connector(name string) (Connector, bool) {
-	return find(s.Connectors, func(c Connector) bool { return c.Name == name })
 }
 
 func find[T any](list []T, match func(T) bool) (found T, ok bool) {
