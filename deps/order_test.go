@@ -88,17 +88,17 @@ func TestDropOnServer(t *testing.T) {
 		change     func(*cluster.State)
 		drop, want string
 	}{
-		{"to 6.1 the own query goes first", server("6.1.0", a, b), nil, "b", "TERMINATE CSAS_B_1; | DROP STREAM B;"},
-		{"from 6.2 the DROP stops it", server("0.15.0", a, b), nil, "b", "DROP STREAM B;"},
+		{"B1 to 6.1 the own query goes first", server("6.1.0", a, b), nil, "b", "TERMINATE CSAS_B_1; | DROP STREAM B;"},
+		{"B2 from 6.2 the DROP stops it", server("0.15.0", a, b), nil, "b", "DROP STREAM B;"},
 		{"an odd version is no version", server("dev", a, b), nil, "b", "TERMINATE CSAS_B_1; | DROP STREAM B;"},
-		{"every writer goes where one is an INSERT", server("8.0.0", a, b, declared("x"), insert), nil, "b",
+		{"B2 B4 every writer goes where one is an INSERT", server("8.0.0", a, b, declared("x"), insert), nil, "b",
 			"TERMINATE INSERTQUERY_3; TERMINATE CSAS_B_1; | DROP STREAM B;"},
 		{"the far end of an INSERT stays", server("8.0.0", a, b, declared("x"), insert, insert), nil, "x",
 			"TERMINATE INSERTQUERY_3; TERMINATE INSERTQUERY_4; | DROP STREAM X;"},
-		{"a chain goes from its end", server("8.0.0", a, b, c), nil, "a", "DROP STREAM C; | DROP STREAM B; | DROP STREAM A;"},
-		{"a reader whose query is gone", server("", a, b), terminateB, "a", "DROP STREAM B; | DROP STREAM A;"},
-		{"an ID that needs quotes", server("6.1.0", a, derived("`a-b`", "a")), nil, "`a-b`", "TERMINATE `CSAS_A-B_1`; | DROP STREAM `a-b`;"},
-		{"an ID in two cases", server("5.5.0", a, declared("x"), "INSERT INTO a SELECT * FROM x;"),
+		{"B5 a chain goes from its end", server("8.0.0", a, b, c), nil, "a", "DROP STREAM C; | DROP STREAM B; | DROP STREAM A;"},
+		{"B3 a reader whose query is gone", server("", a, b), terminateB, "a", "DROP STREAM B; | DROP STREAM A;"},
+		{"B9 an ID that needs quotes", server("6.1.0", a, derived("`a-b`", "a")), nil, "`a-b`", "TERMINATE `CSAS_A-B_1`; | DROP STREAM `a-b`;"},
+		{"B9 an ID in two cases", server("5.5.0", a, declared("x"), "INSERT INTO a SELECT * FROM x;"),
 			func(s *cluster.State) { s.Sources[0].WriteQueries[0].ID = "InsertQuery_2" }, "x", "TERMINATE InsertQuery_2; | DROP STREAM X;"},
 		{"a stale constraint", server("8.0.0", a, b, declared("x")),
 			func(s *cluster.State) { s.Sources[2].Constraints = []string{"B"} }, "x", "DROP STREAM B; | DROP STREAM X;"},
@@ -153,7 +153,7 @@ func TestCreateAll(t *testing.T) {
 	const connector = "CREATE SOURCE CONNECTOR feed WITH ('connector.class'='c', %s);"
 	const inferred = "CREATE STREAM a WITH (kafka_topic='db.a', value_format='avro'%s);"
 	for name, test := range map[string]struct{ text, want string }{
-		"a stream from a table, and types": {"CREATE STREAM e AS SELECT * FROM s JOIN t ON s.k = t.k; CREATE TABLE t AS SELECT k, COUNT(*) FROM s GROUP BY k;" +
+		"B6 B7 a stream from a table, and types": {"CREATE STREAM e AS SELECT * FROM s JOIN t ON s.k = t.k; CREATE TABLE t AS SELECT k, COUNT(*) FROM s GROUP BY k;" +
 			"CREATE STREAM s (k u) WITH (kafka_topic='s'); CREATE TYPE u AS ARRAY<v>; CREATE TYPE v AS INT;", "type:V | type:U | stream:S | table:T | stream:E"},
 		"an INSERT loop, started last": {"INSERT INTO a WITH (query_id='q') SELECT * FROM a;" + derived("b", "a") + declared("a"), "stream:A | stream:B | insert:Q"},
 		"an external source":           {derived("b", "a"), "stream:B"},

@@ -2,7 +2,9 @@ package deps
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
 )
@@ -88,7 +90,7 @@ func (s *schedule) order() (Order, *CycleError) {
 	byWave := newAdjacency(len(s.tasks), len(s.tasks), func(t int) int32 { return waves[t] })
 	for wave := range int32(len(s.tasks)) {
 		tasks := slices.DeleteFunc(byWave.of(wave), func(t int32) bool { return s.tasks[t].action == "" })
-		slices.SortFunc(tasks, s.compareTasks)
+		s.sort(tasks)
 		for _, t := range tasks {
 			order.Steps = append(order.Steps, s.step(s.tasks[t], int(wave)))
 		}
@@ -118,6 +120,46 @@ func (s *schedule) step(t task, wave int) Step {
 		step.QueryID = n.QueryIDs[t.query]
 	}
 	return step
+}
+
+// sort puts tasks in the order of compareTasks. That would follow three pointers
+// a comparison, which is most of the time for a wide wave, so it only breaks ties.
+func (s *schedule) sort(tasks []int32) {
+	if len(tasks) < 2 {
+		return
+	}
+	shared := s.graph.nodes[s.tasks[tasks[0]].node].Key.Name
+	for _, t := range tasks {
+		for name := s.graph.nodes[s.tasks[t].node].Key.Name; !strings.HasPrefix(name, shared); {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	type ranked struct {
+		head  uint64 // the first bytes in which the names differ
+		class int32  // see classOf
+		task  int32
+	}
+	list := make([]ranked, len(tasks))
+	for i, t := range tasks {
+		var head [8]byte
+		key := &s.graph.nodes[s.tasks[t].node].Key
+		copy(head[:], key.Name[len(shared):])
+		list[i] = ranked{binary.BigEndian.Uint64(head[:]), classOf(s.tasks[t].action, key.Kind), t}
+	}
+	slices.SortFunc(list, func(a, b ranked) int {
+		if order := cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.head, b.head)); order != 0 {
+			return order
+		}
+		return s.compareTasks(a.task, b.task)
+	})
+	for i, r := range list {
+		tasks[i] = r.task
+	}
+}
+
+// classOf orders as compareTasks does. Two letters tell the kinds apart.
+func classOf(action Action, kind identity.Kind) int32 {
+	return -int32(action[0])<<16 + int32(kind[0])<<8 + int32(kind[1])
 }
 
 func (s *schedule) compareTasks(i, j int32) int {
