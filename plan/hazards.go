@@ -46,6 +46,7 @@ func (p *planner) noteSuccessors() {
 		var former *object
 		switch {
 		case o.stands():
+		case o.New.Plan == nil && o.New.Source != nil && o.New.Source.Partial: // it writes nothing, and takes the topic's own schema
 		case o.isInsert():
 			former = onSink[o.New.Sink()]
 		case o.ID.Kind.IsSource():

@@ -83,6 +83,10 @@ func stopOwnQueryOfB(s *ksqltest.Server) error {
 }
 
 func TestNew(t *testing.T) {
+	const (
+		avro     = a + "CREATE STREAM av WITH (value_format='AVRO') AS SELECT * FROM a;\n"
+		inferred = "CREATE STREAM i WITH (kafka_topic='AV', value_format='AVRO');"
+	)
 	prune, taint := []plan.Option{plan.Prune()}, func(text string) []plan.Option { return []plan.Option{plan.Taint(name(text))} }
 	for _, test := range []struct {
 		name, live, desired string
@@ -142,6 +146,10 @@ func TestNew(t *testing.T) {
 			want: "drop B, create E !object_dropped !offsets_reset !old_records_unreadable !schema_may_be_refused",
 		},
 		{name: "a declared stream's rename", live: a, desired: strings.Replace(a, "STREAM a", "STREAM e", 1), opts: prune, want: "drop A, create E !object_dropped"},
+		{
+			name: "an inferred stream's rename", live: avro + inferred, desired: avro + strings.Replace(inferred, "STREAM i", "STREAM e", 1), opts: prune,
+			want: "drop I, create E !object_dropped",
+		},
 		{name: "B18 IF NOT EXISTS is not sent again", live: a + b, desired: a + strings.Replace(b, "STREAM", "STREAM IF NOT EXISTS", 1)},
 		{name: "B18 IF NOT EXISTS hides no edit", live: a + b, desired: a + strings.Replace(bWhere, "STREAM", "STREAM IF NOT EXISTS", 1), want: "replace B"},
 		{name: "B21 a script's DELETE TOPIC", live: a + b, desired: a + b + "DROP STREAM b DELETE TOPIC;", opts: prune, want: "drop B !object_dropped !topic_orphaned"},
