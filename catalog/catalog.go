@@ -26,6 +26,9 @@ type Settings struct {
 	// KeyFormat and ValueFormat are ksql.persistence.default.format.key and
 	// .value. The first defaults to KAFKA, and the second has no default.
 	KeyFormat, ValueFormat string
+	// Complete says that the prefix and the formats are the server's even where
+	// they are empty, as when they were read from it.
+	Complete bool
 	// Functions holds user-defined functions by upper-case name.
 	Functions map[string]Function
 }

@@ -19,6 +19,7 @@ func (c *Catalog) learnFromServer(s *script.Script) {
 	if version, err := syntax.ParseVersion(state.Info.Version); err == nil && c.settings.Version.IsZero() {
 		c.settings.Version = version
 	}
+	c.settings.Complete = c.settings.Complete || !state.Properties.Unknown
 	c.settings.TopicPrefix = cmp.Or(c.settings.TopicPrefix, state.Properties.TopicPrefix)
 	c.settings.KeyFormat = cmp.Or(c.settings.KeyFormat, state.Properties.DefaultKeyFormat)
 	c.settings.ValueFormat = cmp.Or(c.settings.ValueFormat, state.Properties.DefaultValueFormat)

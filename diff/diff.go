@@ -114,15 +114,15 @@ func Edited(previous, stored, desired string, opts ...Option) (Object, error) {
 		return now, err
 	}
 	before, err := compareOne(stored, previous, o)
-	if err != nil || before.Verdict != Same || len(before.Inexact)+len(now.Inexact) == 0 {
+	if err != nil || before.Verdict != Same || len(before.Inexact)+len(now.Inexact) == 0 && !now.Undecided {
 		return now, err // after drift, the previous text says nothing about the server
 	}
 	o.observed = false
 	written, err := compareOne(previous, desired, o)
-	if err != nil || written.Verdict.weight() <= now.Verdict.weight() {
-		return now, err
+	if err == nil && (written.Verdict.weight() > now.Verdict.weight() || written.Verdict == now.Verdict && now.Undecided) {
+		return written, nil
 	}
-	return written, nil
+	return now, err
 }
 
 func compareOne(old, updated string, o options) (Object, error) {

@@ -264,6 +264,24 @@ func TestACycleDoesNotSeeTheOldDefinition(t *testing.T) {
 	}
 }
 
+func TestAnUnknownPrefixIsADoubt(t *testing.T) {
+	const stored = "CREATE STREAM O WITH (KAFKA_TOPIC='app.O') AS SELECT * FROM S S EMIT CHANGES;"
+	const named = "CREATE STREAM o WITH (kafka_topic='app.O') AS SELECT * FROM s"
+	complete := diff.WithCatalog(catalog.New(catalog.Settings{Complete: true}))
+	for name, test := range map[string]struct {
+		got       diff.Object
+		undecided bool
+	}{
+		"nothing known":       {must(diff.Edited("", stored, stream("* FROM s"))), true},
+		"the server has none": {must(diff.Edited("", stored, stream("* FROM s"), complete)), false},
+		"the user removed it": {must(diff.Edited(named, stored, stream("* FROM s"))), false},
+	} {
+		if test.got.Verdict != diff.Recreate || test.got.Undecided != test.undecided {
+			t.Errorf("%s: got %s", name, outline(test.got))
+		}
+	}
+}
+
 func TestAnErrorIsNeverEqual(t *testing.T) {
 	const broken = "CREATE STREAM o AS\nSELECT FROM s"
 	for name, compare := range map[string]func(string, string, ...diff.Option) (bool, error){"Equal": diff.Equal, "Matches": diff.Matches} {

@@ -44,13 +44,27 @@ func (c *comparison) properties() {
 		case property.IsTopicSetting(key):
 			c.resized, c.differs = append(c.resized, key), c.differs || known
 		case key == property.Topic:
+			if c.mayBeDefault(after) && strings.HasSuffix(before.Value, c.updated.Source.Name) {
+				c.refuse(false, "its topic %s is the default one only if the server's topic prefix says so, and that is not known", before.Value)
+				return
+			}
 			c.refuse(true, "the topic changes from %s to %s", before.Value, after.Value)
 		default:
 			c.reformatted = c.reformatted || affectsRecords(key)
-			c.refuse(known && !strings.EqualFold(before.Value, after.Value) || known && !isFormat(key),
+			if isFormat(key) {
+				known = known && !strings.EqualFold(before.Value, after.Value) && (c.updated.Plan != nil || !c.mayBeDefault(after))
+			}
+			c.refuse(known,
 				"%s changes, which the server does not allow in place", key)
 		}
 	})
+}
+
+// mayBeDefault reports whether a stored value that the desired text leaves to the
+// server could be the default of a server whose settings are not known.
+func (c *comparison) mayBeDefault(desired catalog.Property) bool {
+	settings := c.before.Settings()
+	return c.observed && desired.Node == nil && !settings.Complete && (desired.Key != property.Topic || settings.TopicPrefix == "")
 }
 
 // knows reports whether a property's value, or its absence, is certain.

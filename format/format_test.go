@@ -122,3 +122,8 @@ func BenchmarkString(b *testing.B) {
 		})
 	}
 }
+
+func TestACommentThatEndsUpAtALineEndIsStable(t *testing.T) {
+	checkLaws(t, "select a from s where not cast((emit -- note\n) as decimal(13, 3 /* a \n */)) /* note */ - "+
+		"cast(users.name as decimal(013, 2)) in (0.5, -0.5, 0.5, 1.0 /**/)")
+}

@@ -69,7 +69,7 @@ func (p *printer) startWord(i int, wrap bool, indent int) {
 func (p *printer) startCommentedWord(i int, wrap bool, indent int) {
 	w := &p.words[i]
 	comments, above := p.commentsBefore(w), p.commentsAbove(w)
-	startsItem := i == 0 || p.words[i-1].text == "," || p.words[i-1].opens()
+	startsItem := p.startsItem(i)
 	if wrap && above == 0 && comments[0].lineBreaks == 0 && !startsItem {
 		above = len(comments) // in "a /* why */ FROM", the comment is about a
 	}

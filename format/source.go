@@ -66,6 +66,7 @@ func (s *source) load(statement *syntax.Node) {
 		s.words = append(s.words, word{text: ";", start: s.end, class: syntax.SymbolToken})
 	}
 	s.hoistCommas()
+	s.joinTrailingComments()
 	statement.Walk(s.mark)
 	s.pairBrackets()
 	s.measure()
@@ -121,6 +122,24 @@ func tidyComment(text string) string {
 }
 
 func (s *source) commentsBefore(w *word) []comment { return s.comments[w.firstComment:w.endComment] }
+
+// startsItem reports whether a comment before word i is about that word, and not
+// about the one before it.
+func (s *source) startsItem(i int) bool {
+	return i == 0 || s.words[i-1].text == "," || s.words[i-1].opens()
+}
+
+// joinTrailingComments forgets the line break in "a /* why */⏎b". The layout
+// itself puts one there when b starts a line, so if it counted, formatting the
+// result again could choose other breaks.
+func (s *source) joinTrailingComments() {
+	ownLine := func(c comment) bool { return c.lineBreaks > 0 || strings.HasPrefix(c.text, "--") }
+	for i := range s.words {
+		if w := &s.words[i]; w.firstComment < w.endComment && !s.startsItem(i) && !slices.ContainsFunc(s.commentsBefore(w), ownLine) {
+			w.lineBreaks = 0
+		}
+	}
+}
 
 // commentsAbove counts the comments before w that end on an earlier line than w's.
 func (s *source) commentsAbove(w *word) int {
