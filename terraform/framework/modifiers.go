@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -17,8 +18,12 @@ import (
 func (s SQL) KeepPrior() planmodifier.String {
 	return stringModifier{"Keeps the prior text if the new one means the same.",
 		func(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
-			if isSet(req.ConfigValue) && isSet(req.StateValue) &&
-				s.decide(ctx, req.Path, req.Config, req.State, req.Private, &resp.Diagnostics).Action == statement.Keep {
+			if !isSet(req.ConfigValue) || !isSet(req.StateValue) {
+				return
+			}
+			// The text planned now must be the one planned at apply, when the name is known.
+			edit, _ := s.edit(ctx, req.Path, req.Config, req.State, req.Private, &resp.Diagnostics)
+			if s.shape(ctx, &resp.Diagnostics).Compare(edit).Action == statement.Keep {
 				resp.PlanValue = req.StateValue
 			}
 		}}
@@ -70,21 +75,27 @@ func (m stringModifier) PlanModifyString(ctx context.Context, req planmodifier.S
 }
 
 func (s SQL) decide(ctx context.Context, at path.Path, config tfsdk.Config, state tfsdk.State, private Private, diags *diag.Diagnostics) statement.Decision {
-	name, desired := stringAt(ctx, config, s.Name, diags), stringAt(ctx, config, at, diags)
-	prior := stringAt(ctx, state, at, diags)
-	if name.IsUnknown() || desired.IsUnknown() {
+	edit, known := s.edit(ctx, at, config, state, private, diags)
+	if !known {
 		return statement.NotKnownYet()
 	}
-	if desired.IsNull() && prior.IsNull() {
+	if stringAt(ctx, config, at, diags).IsNull() && stringAt(ctx, state, at, diags).IsNull() {
 		return statement.Decision{Action: statement.Keep}
 	}
-	s.Attribute = at
-	edit := statement.Edit{
-		Name: name.ValueString(), PriorName: stringAt(ctx, state, s.Name, diags).ValueString(),
-		Prior: prior.ValueString(), Desired: desired.ValueString(),
-		Stored: readPrivate(ctx, private, s.privateKey(), diags),
-	}
 	return s.shape(ctx, diags).Compare(edit)
+}
+
+// edit also reports whether the name and the text are known. An unknown name is
+// taken to stay as it is.
+func (s SQL) edit(ctx context.Context, at path.Path, config tfsdk.Config, state tfsdk.State, private Private, diags *diag.Diagnostics) (statement.Edit, bool) {
+	name, desired := stringAt(ctx, config, s.Name, diags), stringAt(ctx, config, at, diags)
+	priorName := stringAt(ctx, state, s.Name, diags).ValueString()
+	s.Attribute = at
+	return statement.Edit{
+		Name: cmp.Or(name.ValueString(), priorName), PriorName: priorName,
+		Prior: stringAt(ctx, state, at, diags).ValueString(), Desired: desired.ValueString(),
+		Stored: readPrivate(ctx, private, s.privateKey(), diags),
+	}, !name.IsUnknown() && !desired.IsUnknown()
 }
 
 func isSet(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
@@ -21,6 +22,23 @@ func (s *Server) Users(ctx context.Context, key identity.Key) ([]identity.Key, e
 		return cascade.Collateral, nil
 	}
 	return nil, nil
+}
+
+// CheckVacant fails if an object other than key is in the way of a definition. Ask
+// it before replacing key, or the create would fail after the drop.
+func (s *Server) CheckVacant(ctx context.Context, key identity.Key, d Definition) error {
+	v, err := s.look(ctx)
+	if err != nil {
+		return err
+	}
+	sql, definition, err := v.compose(d)
+	if err != nil {
+		return err
+	}
+	if taken, ok := v.occupant(definition, sql); ok && taken != key {
+		return fmt.Errorf("%s already exists, so nothing is dropped. Remove it in an apply of its own first, or import it", taken)
+	}
+	return nil
 }
 
 // Stopped decides what it takes to start the query of a stream or table again, if

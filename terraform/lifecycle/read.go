@@ -8,6 +8,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/client"
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -70,6 +71,24 @@ func (s *Server) Read(ctx context.Context, key identity.Key) (Object, error) {
 		return v.source(key, described), nil
 	}
 	return Object{}, fmt.Errorf("an object of kind %s cannot be managed", key.Kind)
+}
+
+// Reused reports whether found is another INSERT INTO query than the one that prior
+// stands for. A rebuilt server gives out its generated IDs again, and the text of a
+// running INSERT INTO never changes, so such a query is gone and has not drifted.
+func (s *Server) Reused(ctx context.Context, found Object, prior Definition) (bool, error) {
+	v, err := s.look(ctx)
+	if err != nil || found.Key.Kind != identity.Insert {
+		return false, err
+	}
+	sql, definition, unreadable := v.compose(prior)
+	if unreadable != nil || definition.Key.Query == "" { // an ID that the user wrote names the query whatever its text
+		return false, nil //nolint:nilerr // Text that cannot be read proves nothing.
+	}
+	// The catalog alone would hold a source's new column against a star.
+	written, unreadable := diff.Matches(sql, found.Stored)
+	resolved, _ := diff.Matches(sql, found.Stored, diff.WithCatalog(v.catalog))
+	return unreadable == nil && !written && !resolved, nil
 }
 
 func gone(err error) error {

@@ -142,6 +142,9 @@ func (s SQL) decide(ctx context.Context, d values, prior, desired string) (state
 	}
 	stored, _ := change(d, s.Stored)
 	priorName, name := change(d, s.Name)
+	if statement.ValidateName(name) != nil {
+		name = priorName // it is unknown, and Suppress must answer as it will at apply
+	}
 	return shape.Compare(statement.Edit{Name: name, PriorName: priorName, Prior: prior, Stored: stored, Desired: desired}), nil
 }
 

@@ -217,12 +217,10 @@ func (s Shape) Matches(name, written, reported string) bool {
 func (s Shape) Refresh(name, prior, lastStored, stored string) string {
 	live, err := s.restore(stored)
 	switch {
-	case stored == "" || err != nil && stored == lastStored && prior != "":
+	case Storable(stored) == "" || err != nil && stored == lastStored && prior != "":
 		return prior
 	case err != nil:
 		return serverMark + stored
-	case live.Kind == syntax.CreateConnector: // its settings are masked, or secret
-		return prior
 	case prior != "" && s.Matches(name, prior, stored):
 		return prior
 	}

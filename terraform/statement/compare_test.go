@@ -159,6 +159,11 @@ func TestConnectorTextIsNeverTakenFromTheServer(t *testing.T) {
 	if got := (statement.Shape{Kind: identity.Connector}).Refresh("", "", "", stored) + statement.Storable(stored); got != "" {
 		t.Errorf("got %q", got)
 	}
+	for _, garbled := range []string{"CREATE SINK CONNECTOR C WITH ('password'='hunter2' ??);", "create source connector c with ('password'='hunter2"} {
+		if got := whole.Refresh("", "", "", garbled) + statement.Storable(garbled); got != "" {
+			t.Errorf("got %q", got)
+		}
+	}
 	if statement.Storable(storedFilter) != storedFilter {
 		t.Error("a stream's text is not kept")
 	}

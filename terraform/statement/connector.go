@@ -14,6 +14,18 @@ import (
 // ConnectorClass is the one setting of a connector that a server reveals.
 const ConnectorClass = "connector.class"
 
+// SameClass reports whether two names may stand for one connector class. Kafka
+// Connect takes a class without its package, and without "Connector" at its end.
+func SameClass(a, b string) bool {
+	if strings.Contains(a, ".") && strings.Contains(b, ".") {
+		return a == b
+	}
+	alias := func(class string) string {
+		return strings.TrimSuffix(class[strings.LastIndex(class, ".")+1:], "Connector")
+	}
+	return alias(a) == alias(b)
+}
+
 // Connector returns the CREATE CONNECTOR for a name as in KSQL and a map of
 // settings. Keys and values stay text.
 func Connector(name string, source bool, settings map[string]string) (string, error) {
@@ -60,7 +72,7 @@ func properties(settings map[string]string) (nodes []*syntax.Node) {
 func Storable(stored string) string {
 	const head = len([...]string{"CREATE", "SINK", "CONNECTOR"})
 	file, tokens, err := syntax.Tokens(stored)
-	if err != nil {
+	if err != nil && strings.Contains(strings.ToUpper(stored), "CONNECTOR") {
 		return ""
 	}
 	tokens = slices.DeleteFunc(tokens, func(t syntax.Token) bool { return t.Class == syntax.CommentToken })

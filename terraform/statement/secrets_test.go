@@ -58,3 +58,15 @@ func TestCompareSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestSameClass(t *testing.T) {
+	const full = "org.apache.kafka.connect.file.FileStreamSinkConnector"
+	for class, want := range map[string]bool{
+		full: true, "FileStreamSinkConnector": true, "FileStreamSink": true,
+		"FileStreamSource": false, "com.example.FileStreamSinkConnector": false,
+	} {
+		if got := statement.SameClass(class, full); got != want {
+			t.Errorf("%s gives %v", class, got)
+		}
+	}
+}

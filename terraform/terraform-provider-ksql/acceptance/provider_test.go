@@ -89,6 +89,7 @@ func TestAccInsert(t *testing.T) {
 			resource.TestStep{Config: insert(refunds), ResourceName: address, ImportState: true, ImportStateKind: resource.ImportBlockWithID},
 			w.step(insert(refunds+" where amount < 0"), actions{address: replace, paid: noop}, "TERMINATE", "INSERT INTO PAID"),
 			after(terminate, w.step(insert("with (query_id='refunds') "+refunds), actions{address: create}, "INSERT INTO PAID")),
+			w.step(insert("with (query_id='refunds') "+refunds+" where id > 0"), actions{address: replace}, "TERMINATE", "INSERT INTO PAID"),
 		)
 		must(w.T, w.sent("TERMINATE", "DROP STREAM PAID"))
 	})

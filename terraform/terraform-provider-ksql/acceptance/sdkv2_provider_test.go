@@ -87,6 +87,7 @@ func sdkv2Stream() *schema.Resource {
 		}
 		return sql.Refresh(ctx, d, found.Stored)
 	})
+	r.Schema["name"].ForceNew = false // CustomizeDiff decides
 	r.Schema["query"] = sql.Schema("The text after the name.")
 	r.Schema["statement"] = &schema.Schema{Type: schema.TypeString, Computed: true}
 	r.Schema["generation"] = &schema.Schema{Type: schema.TypeString, Computed: true}

@@ -71,7 +71,11 @@ func (c connector) sql() (string, error) {
 	if !known || c.Name.IsUnknown() || c.Type.IsUnknown() {
 		return "", nil
 	}
-	return statement.Connector(c.Name.ValueString(), c.Type.ValueString() == sourceType, config)
+	return c.compose(config)
+}
+
+func (c connector) compose(settings map[string]string) (string, error) {
+	return statement.Connector(c.Name.ValueString(), c.Type.ValueString() == sourceType, settings)
 }
 
 func (connectorResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -104,7 +108,11 @@ func (connectorResource) decide(ctx context.Context, config tfsdk.Config, state 
 	if failed(diags, "Invalid connector", err) || after == "" {
 		return statement.NotKnownYet()
 	}
-	before, _ := prior.sql() // one that cannot be built is "", which is undecided
+	settings, _ := stringMap(prior.Config)
+	if class := prior.Class.ValueString(); imported && class != "" && !statement.SameClass(class, settings[statement.ConnectorClass]) {
+		settings[statement.ConnectorClass] = class
+	}
+	before, _ := prior.compose(settings) // one that cannot be built is "", which is undecided
 	decision := statement.Shape{Kind: identity.Connector}.Compare(statement.Edit{Prior: before, Desired: after})
 	if imported && decision.Action == statement.Keep {
 		return statement.Decision{Action: statement.Record, Reason: "the server never reveals a connector's settings"}
@@ -123,6 +131,10 @@ func (r connectorResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	secrets.ModifyPlan(ctx, req, resp, classPath, statusPath)
 	if decision.Action == statement.Replace {
 		resp.RequiresReplace.Append(namePath, typePath, configPath)
+		var desired connector
+		resp.Diagnostics.Append(req.Config.Get(ctx, &desired)...)
+		sql, _ := desired.sql() // decide has built it once
+		r.checkVacant(ctx, req.State, lifecycle.Definition{Text: sql}, &resp.Diagnostics)
 	}
 }
 

@@ -71,6 +71,16 @@ func (o object) create(ctx context.Context, req resource.CreateRequest, resp *re
 	return created, true
 }
 
+// checkVacant fails the plan of a replacement whose create would fail after the
+// drop, because another object is in its way.
+func (o object) checkVacant(ctx context.Context, state tfsdk.State, d lifecycle.Definition, diags *diag.Diagnostics) {
+	key, more := o.Key(ctx, state, nil)
+	diags.Append(more...)
+	if server := o.provider.server.Load(); server != nil && !diags.HasError() {
+		failed(diags, "Cannot replace "+key.String(), server.CheckVacant(ctx, key, d))
+	}
+}
+
 func nameAttribute(description string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Required: true, Description: description + " It is written as in KSQL: bare, or in backticks to keep its case.",

@@ -68,12 +68,21 @@ func (r statementResource) planChange(ctx context.Context, req resource.ModifyPl
 	}
 	switch {
 	case decision.Action == statement.Replace:
+		r.checkVacant(ctx, req.State, d, diags)
 		warnOfUsers(ctx, server, key, diags)
 	case restart:
-		again, _ := recreation(ctx, server, key, d, "a query takes its properties only when it starts", diags)
+		const reason = "a query takes its properties only when it starts"
+		again, _ := recreation(ctx, server, key, d, reason, diags)
+		if again.Action == statement.Undecided {
+			if decision.Action == statement.Undecided && !again.Refused {
+				break // the new SQL may not be created, so it stays an update
+			}
+			again.Action, again.Reason = statement.Replace, reason
+		}
 		diags.Append(framework.Diagnose(propertiesPath, again)...)
 		resp.RequiresReplace.Append(propertiesPath)
 		warnOfUsers(ctx, server, key, diags)
+	case stopped.Action == statement.Replace && decision.Action == statement.Undecided: // doubt never destroys
 	case stopped.Action != statement.Keep:
 		diags.Append(framework.Diagnose(queryPath, stopped)...)
 		framework.Enforce(ctx, resp, stopped, changing...)

@@ -115,13 +115,20 @@ func (r statementResource) Read(ctx context.Context, req resource.ReadRequest, r
 		return
 	}
 	diags := &resp.Diagnostics
-	if !statement.SameName(get[types.String](ctx, req.State, r.sql.Name, diags).ValueString(), found.Name) {
+	prior, _ := r.definition(ctx, tfsdk.Config(req.State), diags)
+	first := get[types.String](ctx, req.State, queryIDPath, diags).IsNull() // after an import or a move
+	reused, err := r.provider.server.Load().Reused(ctx, found, prior)
+	if failed(diags, "Cannot read "+found.Key.String(), err) {
+		return
+	} else if reused && !first {
+		resp.State.RemoveResource(ctx)
+		return
+	}
+	if !statement.SameName(prior.Name, found.Name) {
 		set(ctx, &resp.State, r.sql.Name, found.Name, diags)
 	}
-	// Properties are taken from the server only on the first read after an import or
-	// a move. Restoring them later would cost the query its offsets and state.
-	if get[types.String](ctx, req.State, queryIDPath, diags).IsNull() && len(found.Properties) > 0 &&
-		get[types.Map](ctx, req.State, propertiesPath, diags).IsNull() {
+	// Restoring properties later would cost the query its offsets and state.
+	if first && len(found.Properties) > 0 && get[types.Map](ctx, req.State, propertiesPath, diags).IsNull() {
 		set(ctx, &resp.State, propertiesPath, found.Properties, diags)
 	}
 	r.describe(ctx, &resp.State, found, diags)
