@@ -17,7 +17,7 @@ import (
 // a server's, or desired has a name that only the spelling can confirm.
 func (e *echo) spelling(stored, desired *syntax.Node) {
 	unquoted := printed.HasUnquoted(stored, e.text)
-	if e.fromRecentServer || unquoted && printed.LosesQuotes(desired) {
+	if e.fromRecentServer || unquoted && printed.HasServersLayout(stored, e.text) && printed.LosesQuotes(desired) {
 		printed.Recover(stored, e.text, e.settings.Version)
 	}
 	if unquoted {

@@ -33,17 +33,36 @@ func respell(statement *syntax.Node, text string, change bool) (found bool) {
 	return found
 }
 
+// each visits the names that a server prints without quotes.
 func each(statement *syntax.Node, visit func(*syntax.Node)) {
-	statement.Child(syntax.Query).Walk(func(outer *syntax.Node) bool {
-		if outer.Kind != syntax.Lambda && outer.Kind != syntax.FieldStar {
-			return true
-		}
-		outer.Walk(func(n *syntax.Node) bool {
-			if n.Kind == syntax.Column || n.Kind == syntax.Name || n.Kind == syntax.Field && outer.Kind == syntax.FieldStar {
-				visit(n)
+	var parameters map[string]bool // of the lambdas so far
+	statement.Child(syntax.Query).Walk(func(n *syntax.Node) bool {
+		switch {
+		case n.Kind == syntax.FieldStar:
+			n.Walk(func(part *syntax.Node) bool {
+				if part.Kind == syntax.Column || part.Kind == syntax.Name || part.Kind == syntax.Field {
+					visit(part)
+				}
+				return true
+			})
+			return false
+		case n.Kind == syntax.Lambda:
+			if parameters == nil {
+				parameters = map[string]bool{}
 			}
-			return true
-		})
-		return false
+			for parameter := n.First; parameter.Kind == syntax.Name; parameter = parameter.Next {
+				parameters[parameter.Text()] = true
+				visit(parameter)
+			}
+		case n.Kind == syntax.Column && n.First == nil && parameters[n.Text()]:
+			visit(n)
+		}
+		return true
 	})
+}
+
+// HasServersLayout reports whether a query's text is laid out as a server does it.
+func HasServersLayout(statement *syntax.Node, text string) bool {
+	whole := text[statement.Span.Start:statement.Span.End]
+	return strings.Contains(whole, " AS SELECT") && strings.Contains(whole, "\nFROM ") && strings.Contains(whole, "\nEMIT ")
 }
