@@ -69,6 +69,7 @@ func TestWhatAServerWouldRefuseIsMarked(t *testing.T) {
 		"CREATE STREAM o (rowtime BIGINT) WITH (kafka_topic='o')":                      "ROWTIME is a system column",
 		"CREATE STREAM o (a INT KEY, b INT KEY) WITH (kafka_topic='o')":                "holds one key column",
 		"CREATE TABLE o WITH (retention_ms=1) AS SELECT a, COUNT(*) FROM r GROUP BY a": "cannot have RETENTION_MS",
+		"CREATE STREAM o AS SELECT k, STRUCT(x := a, x := c) FROM r":                   "two fields of one name",
 		"CREATE STREAM o AS SELECT * FROM nowhere":                                     "1:34: the source NOWHERE is not defined",
 		"CREATE STREAM o (a mystery) WITH (kafka_topic='o')":                           "1:20: the type MYSTERY is not defined",
 	} {

@@ -144,7 +144,12 @@ func (a *analysis) constructor(n *syntax.Node, bound *parameters) *Type {
 	}
 	switch n.Kind {
 	case syntax.Struct:
-		return Struct(fields...)
+		t := Struct(fields...)
+		if t.repeatsField() {
+			a.problem(n, "this STRUCT has two fields of one name")
+			return nil
+		}
+		return t
 	case syntax.Map:
 		return Map(keys, elements)
 	}

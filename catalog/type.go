@@ -164,6 +164,18 @@ func (t *Type) field(name string) *Type {
 	return nil
 }
 
+func (t *Type) repeatsField() bool {
+	if t != nil && t.byName != nil {
+		return len(t.byName) < len(t.fields)
+	}
+	for i, field := range t.Fields() {
+		if slices.ContainsFunc(t.fields[:i], func(earlier Field) bool { return earlier.Name == field.Name }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Equal reports whether two types are written alike, unknown parts included.
 func (t *Type) Equal(other *Type) bool {
 	if t == other || t == nil || other == nil {

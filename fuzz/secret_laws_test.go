@@ -57,8 +57,9 @@ func secretMoved(tree *syntax.Tree) (moved bool) {
 // differs from original, holds the secret.
 func (l laws) secrecy(original, damaged string) {
 	tree, err := syntax.Parse(damaged, l.syntax())
+	asStored, _ := syntax.Parse(damaged) // which reserves fewer words
 	// Errors name a ${variable}.
-	if secretMoved(tree) || strings.Count(damaged, "${") > strings.Count(damaged, "${pw}") {
+	if secretMoved(tree) || secretMoved(asStored) || strings.Count(damaged, "${") > strings.Count(damaged, "${pw}") {
 		return
 	}
 	check := func(result any, err error) {

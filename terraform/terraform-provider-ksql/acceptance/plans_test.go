@@ -37,6 +37,7 @@ func (w *world) unchanged(query string) resource.TestStep {
 	return w.step(stream("paid", query), actions{paid: noop})
 }
 
+// Pitfall B48: a reformat must not reach RequiresReplace.
 func TestAccEmptyPlanAfterApplyReformatAndChangeOfCase(t *testing.T) {
 	eachProvider(t, func(w *world) {
 		recased := w.step(stream("PAID", paidOrders), actions{paid: noop})
