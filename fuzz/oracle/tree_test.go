@@ -1,6 +1,8 @@
 package oracle
 
 import (
+	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser"
@@ -11,9 +13,14 @@ import (
 	driver "github.com/pingcap/tidb/pkg/parser/test_driver"
 )
 
+var longNumber = regexp.MustCompile(`[\d.]{60}`)
+
 // tidbTree returns TiDB's tree for one statement, as text with every operation
 // in parentheses, after the rewrites that the canonical form is known to make.
 func tidbTree(sql string) (string, error) {
+	if longNumber.MatchString(sql) {
+		return "", errors.New("TiDB's test driver panics on a number this long")
+	}
 	p := parser.New()
 	p.SetSQLMode(mysql.ModeANSIQuotes | mysql.ModeNoBackslashEscapes)
 	statement, err := p.ParseOneStmt(sql, "", "")
