@@ -20,6 +20,7 @@ var differences = []struct {
 	{"a comment that runs", regexp.MustCompile(`/\*(!|\+|T!)`), "SELECT a /*! + 1 */ FROM s"},
 	{"a lone CR", regexp.MustCompile(`--[^\n]*\r([^\n]|$)`), "SELECT a FROM s -- b\rWHERE c"},
 	{"a number run into a word", regexp.MustCompile(`\b\d+\.?(E[-+]?\d+[A-Z_]|[A-DF-Z_]|E[^-+\d])`), "SELECT 0x1F FROM s"},
+	{"@ in a bare name", regexp.MustCompile(`@`), "SELECT NOT@ FROM s"},
 	{"a word after a trailing point", regexp.MustCompile(`\b\d+\.([^\d,)]|$)`), "SELECT 1. a FROM s"},
 }
 
