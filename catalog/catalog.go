@@ -154,6 +154,6 @@ func (c *Catalog) function(name string) (Function, bool) {
 	if f, ok := c.settings.Functions[name]; ok {
 		return f, true
 	}
-	f, ok := builtins[name]
+	f, ok := builtins()[name]
 	return f, ok
 }

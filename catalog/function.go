@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // FunctionKind says how a function takes part in a query.
@@ -29,7 +30,7 @@ type Function struct {
 func Returning(t *Type) func([]*Type) *Type { return func([]*Type) *Type { return t } }
 
 // builtins holds every function that ksqlDB ships, grouped by result.
-var builtins = func() map[string]Function {
+var builtins = sync.OnceValue(func() map[string]Function {
 	all := map[string]Function{}
 	for _, group := range []struct {
 		kind   FunctionKind
@@ -87,7 +88,7 @@ var builtins = func() map[string]Function {
 		}
 	}
 	return all
-}()
+})
 
 func argument(arguments []*Type, i int) *Type {
 	if i >= len(arguments) {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"slices"
 
 	"github.com/ksqldiff/ksqldiff/internal/pool"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -61,7 +62,7 @@ var buffers pool.Pool[[]byte]
 func digest(n *syntax.Node, secret []byte) (sum [sha256.Size]byte) {
 	size := int(n.Span.End - n.Span.Start)
 	buffer := buffers.Get(size)
-	*buffer = syntax.Printer{}.Append(append((*buffer)[:0], fingerprintVersion+"\n"...), n)
+	*buffer = syntax.Printer{}.Append(append(slices.Grow((*buffer)[:0], size), fingerprintVersion+"\n"...), n)
 	if secret == nil {
 		sum = sha256.Sum256(*buffer)
 	} else {

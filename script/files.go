@@ -6,14 +6,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/maruel/natural"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ksqldiff/ksqldiff/internal/arena"
+	"github.com/ksqldiff/ksqldiff/internal/parallel"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -31,20 +30,15 @@ func ReadFiles(paths ...string) ([]File, error) {
 		}
 	}
 	files := make([]File, len(finder.names))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range finder.names {
-		group.Go(func() error {
-			opened, err := os.Open(name)
-			if err != nil {
-				return err
-			}
-			defer opened.Close()
-			files[i], err = ReadFile(name, opened)
+	return files, parallel.Each(len(files), func(i int) error {
+		opened, err := os.Open(finder.names[i])
+		if err != nil {
 			return err
-		})
-	}
-	return files, group.Wait()
+		}
+		defer opened.Close()
+		files[i], err = ReadFile(finder.names[i], opened)
+		return err
+	})
 }
 
 // ReadFile reads one text, such as standard input, up to [syntax.MaxInputSize].
@@ -92,7 +86,7 @@ func (f *finder) addReal(path, resolved string, isFolder, named bool) error {
 		return nil
 	}
 	entries, err := os.ReadDir(path)
-	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return compareNames(a.Name(), b.Name()) })
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return compareNames(a.Name(), b.Name()) })
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case err != nil:
@@ -120,5 +114,5 @@ func compareNames(a, b string) int {
 	case natural.Less(b, a):
 		return 1
 	}
-	return 0
+	return strings.Compare(a, b)
 }

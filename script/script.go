@@ -6,14 +6,11 @@
 package script
 
 import (
-	"errors"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/parallel"
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -121,17 +118,13 @@ func Parse(text string, opts ...syntax.Option) (*Script, error) {
 
 // ParseFiles reads several texts, in parallel, as one script.
 func ParseFiles(files []File, opts ...syntax.Option) (*Script, error) {
-	trees, errs := make([]*syntax.Tree, len(files)), make([]error, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, file := range files {
-		group.Go(func() error {
-			trees[i], errs[i] = parseCanonical(file.Text, append(slices.Clip(opts), syntax.WithFilename(file.Name)))
-			return errs[i]
-		})
-	}
-	if group.Wait() != nil {
-		return nil, errors.Join(errs...)
+	trees := make([]*syntax.Tree, len(files))
+	err := parallel.Each(len(files), func(i int) (err error) {
+		trees[i], err = parseCanonical(files[i].Text, append(slices.Clip(opts), syntax.WithFilename(files[i].Name)))
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return build(trees)
 }

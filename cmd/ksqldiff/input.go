@@ -2,11 +2,9 @@ package main
 
 import (
 	"errors"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/ksqldiff/ksqldiff/internal/parallel"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -64,23 +62,18 @@ func (a *app) rewriteEach(paths []string, rewrite rewriter, use func(script.File
 	results := make([]struct {
 		text     string
 		warnings []*syntax.Error
-		err      error
+		sound    bool
 	}, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, file := range files {
-		group.Go(func() error {
-			result := &results[i]
-			result.text, result.warnings, result.err = rewrite(file.Text, a.syntaxOptions(syntax.WithFilename(file.Name))...)
-			return nil
-		})
-	}
-	errs := []error{group.Wait()}
+	errs := []error{parallel.Each(len(files), func(i int) (err error) {
+		result := &results[i]
+		result.text, result.warnings, err = rewrite(files[i].Text, a.syntaxOptions(syntax.WithFilename(files[i].Name))...)
+		result.sound = err == nil
+		return err
+	})}
 	for i, result := range results {
-		if a.remark("warning", result.warnings); result.err == nil {
-			result.err = use(files[i], result.text)
+		if a.remark("warning", result.warnings); result.sound {
+			errs = append(errs, use(files[i], result.text))
 		}
-		errs = append(errs, result.err)
 	}
 	return errors.Join(errs...)
 }
