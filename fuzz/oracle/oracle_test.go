@@ -56,14 +56,14 @@ func FuzzOracle(f *testing.F) {
 	f.Add("select -(1), - -1, -0.0, 1., 007, +a, a - (b - c), not (a or b) and c from s group by (a, b) limit 1")
 	f.Add("select (a between 1 and 2) = (b is null), not a not in (1), case a when 1 then 'x''y' end, s.* from s")
 	f.Fuzz(func(t *testing.T, sql string) {
-		if _, err := normalize.String(sql); err != nil || dialectDifference(sql) != "" {
+		// Removing parentheses can bring about a difference that the input avoided.
+		if canonical, err := normalize.String(sql); err != nil || dialectDifference(sql)+dialectDifference(canonical) != "" {
 			return
 		}
-		if _, err := tidbTree(sql); err != nil {
-			return
-		}
-		if before, after, err := trees(sql); err != nil || before != after {
-			t.Fatalf("%v\n%q\n%s\n%s", err, sql, before, after)
+		// TiDB may refuse either text, as when a function's name is a word that only
+		// MySQL reserves. FuzzText checks that canonical text parses.
+		if before, after, err := trees(sql); err == nil && before != after {
+			t.Fatalf("%q\n%s\n%s", sql, before, after)
 		}
 	})
 }
