@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/deps"
@@ -15,8 +16,8 @@ import (
 func growth(small, large func()) (base cost, cell string) {
 	costs := race(small, large)
 	memory := ratio(costs[1].bytes, costs[0].bytes)
-	if costs[1].bytes < 1024 {
-		memory = "under 1 KB"
+	if costs[0].bytes < 1024 { // a ratio to nearly nothing says nothing
+		memory = fmt.Sprintf("%.0f KB", math.Ceil(costs[1].bytes/1024))
 	}
 	return costs[0], ratio(costs[1].nanoseconds, costs[0].nanoseconds) + " / " + memory
 }
