@@ -5,7 +5,7 @@ go 1.24
 require (
 	github.com/hashicorp/terraform-plugin-framework v1.15.0
 	github.com/hashicorp/terraform-plugin-go v0.27.0
-	github.com/ksqldiff/ksqldiff v0.0.0-20270102113417-15523d1a0a86
+	github.com/ksqldiff/ksqldiff v0.0.0-20270102122635-87027bde4ca0
 )
 
 require (
@@ -18,7 +18,6 @@ require (
 	github.com/mitchellh/go-testing-interface v1.14.1 // indirect
 	github.com/vmihailenco/msgpack/v5 v5.4.1 // indirect
 	github.com/vmihailenco/tagparser/v2 v2.0.0 // indirect
-	golang.org/x/sync v0.16.0 // indirect
 	golang.org/x/sys v0.35.0 // indirect
 	golang.org/x/text v0.28.0 // indirect
 )
