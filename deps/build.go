@@ -102,7 +102,7 @@ func (g *Graph) mention(key identity.Key) int32 {
 }
 
 func (g *Graph) source(name string) int32 {
-	return g.mention(identity.Key{Kind: identity.Source, Name: name})
+	return g.mention(identity.SourceSlot(name))
 }
 
 func (g *Graph) topic(name string) int32 { return g.mention(identity.Key{Kind: Topic, Name: name}) }

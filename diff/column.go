@@ -56,7 +56,7 @@ func isNumber(n *syntax.Node) bool {
 	if n.Kind == syntax.Unary {
 		n = n.First
 	}
-	return n.Kind >= syntax.Integer && n.Kind <= syntax.Double
+	return n.Kind.IsNumber()
 }
 
 func isStar(column *catalog.Column) bool {

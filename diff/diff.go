@@ -52,7 +52,7 @@ func sameSole(old, updated string, o options) (same, decided bool) {
 	defer oldReader.Close()
 	defer newReader.Close()
 	a, b := sole.Definition(oldReader), sole.Definition(newReader)
-	if a == nil || b == nil || !isSource(a) || !isSource(b) {
+	if a == nil || b == nil || !a.Kind.CreatesSource() || !b.Kind.CreatesSource() {
 		return false, false
 	}
 	if o.observed {
@@ -60,10 +60,6 @@ func sameSole(old, updated string, o options) (same, decided bool) {
 		e.reconcile(a, b)
 	}
 	return a.Equal(b), true
-}
-
-func isSource(n *syntax.Node) bool {
-	return n.Kind == syntax.CreateStream || n.Kind == syntax.CreateTable
 }
 
 // Compare says, object by object, what it takes to get from old to updated.

@@ -50,9 +50,9 @@ func (e *echo) mayBeBefore(major, minor int) bool {
 }
 
 func (e *echo) reconcile(stored, desired *syntax.Node) {
-	e.query, e.reprinted = stored.Child(syntax.Query), isSource(stored)
+	e.query, e.reprinted = stored.Child(syntax.Query), stored.Kind.CreatesSource()
 	e.fromRecentServer = stored.Property(property.Cleanup) != nil
-	if isSource(stored) && isSource(desired) {
+	if stored.Kind.CreatesSource() && desired.Kind.CreatesSource() {
 		e.spelling(stored, desired)
 		e.properties(stored, desired)
 	}

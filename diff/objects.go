@@ -178,7 +178,7 @@ func (c *context) object(before *script.Definition, after *catalog.Definition) O
 	}
 	comparison := comparison{context: c, Object: &o, old: old, updated: after}
 	comparison.unsure = old.Rebuilt || spelledAlike && after.Plan != nil &&
-		slices.ContainsFunc(after.Plan.Inputs, func(input catalog.Input) bool { return c.changed[sourceSlot(input.Name)].undecided })
+		slices.ContainsFunc(after.Plan.Inputs, func(input catalog.Input) bool { return c.changed[identity.SourceSlot(input.Name)].undecided })
 	comparison.run(spelledAlike)
 	return o
 }
@@ -188,7 +188,7 @@ func (c *context) usesChanged(d *catalog.Definition) bool {
 	if len(c.changed) == 0 {
 		return false
 	}
-	if d.Plan != nil && slices.ContainsFunc(d.Plan.Inputs, func(input catalog.Input) bool { return c.changed[sourceSlot(input.Name)].verdict != "" }) {
+	if d.Plan != nil && slices.ContainsFunc(d.Plan.Inputs, func(input catalog.Input) bool { return c.changed[identity.SourceSlot(input.Name)].verdict != "" }) {
 		return true
 	}
 	return slices.ContainsFunc(d.Types(), func(name string) bool {
@@ -196,12 +196,10 @@ func (c *context) usesChanged(d *catalog.Definition) bool {
 	})
 }
 
-func sourceSlot(name string) identity.Key { return identity.Key{Kind: identity.Source, Name: name} }
-
 // survives reports whether a source, which has been compared already, keeps its
 // topic, its formats and the columns that it has.
 func (c *context) survives(source string) bool {
-	verdict := c.changed[sourceSlot(source)].verdict
+	verdict := c.changed[identity.SourceSlot(source)].verdict
 	return verdict == "" || verdict == InPlace
 }
 

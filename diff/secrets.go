@@ -7,6 +7,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/property"
 	"github.com/ksqldiff/ksqldiff/internal/secret"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -54,7 +55,7 @@ func settingChanges(old, updated *catalog.Definition) (changes []Change) {
 	type setting struct{ key, value string }
 	sorted := func(settings map[string]string) (all []setting) {
 		for key, value := range settings {
-			all = append(all, setting{strings.TrimPrefix(key, "ksql.streams."), value}) // the prefix is optional
+			all = append(all, setting{property.SettingName(key), value})
 		}
 		slices.SortFunc(all, func(a, b setting) int { return strings.Compare(a.key+"\x00"+a.value, b.key+"\x00"+b.value) })
 		return slices.Compact(all)

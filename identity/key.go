@@ -125,6 +125,9 @@ func (k Key) Slot() Key {
 	return k
 }
 
+// SourceSlot returns the slot of the stream or table with that exact name.
+func SourceSlot(name string) Key { return Key{Kind: Source, Name: name} }
+
 // Collides reports whether a server cannot hold both objects at once. That
 // is so when they have one slot, and for connectors whose names differ only in case.
 func (k Key) Collides(other Key) bool {

@@ -116,7 +116,7 @@ func misprint(n *syntax.Node) {
 			before.Next = after.Next
 		}
 	case syntax.Unary:
-		if number := n.First; n.Op == syntax.Subtract && number.Kind >= syntax.Integer && number.Kind <= syntax.Double && number.Text()[0] != '-' {
+		if number := n.First; n.Op == syntax.Subtract && number.Kind.IsNumber() && number.Text()[0] != '-' {
 			replace(n, syntax.NewNode(number.Kind, "-"+number.Text()))
 			misprint(n)
 		}

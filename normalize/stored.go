@@ -20,7 +20,7 @@ func Restore(stored string, opts ...syntax.Option) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if isSource(statement) {
+	if statement.Kind.CreatesSource() {
 		if err := checkAltersSurvive(tree, statement); err != nil {
 			return "", err
 		}
@@ -46,7 +46,7 @@ func Fold(tree *syntax.Tree) (*syntax.Node, error) {
 			only, alterer.Create = n, n
 			Definition(only)
 			property.WriteDefaults(only, settings)
-		case !isSource(only) || n.Kind != syntax.AlterStream && n.Kind != syntax.AlterTable || n.Text() != only.Text():
+		case !only.Kind.CreatesSource() || n.Kind != syntax.AlterStream && n.Kind != syntax.AlterTable || n.Text() != only.Text():
 			return nil, tree.File.Errorf(n.Span.Start, "expected one statement, but here is another")
 		default:
 			if err := alterer.Alter(n); err != nil {
@@ -58,10 +58,6 @@ func Fold(tree *syntax.Tree) (*syntax.Node, error) {
 		return nil, tree.File.Errorf(0, "expected a statement, but the text has none")
 	}
 	return only, nil
-}
-
-func isSource(n *syntax.Node) bool {
-	return n.Kind == syntax.CreateStream || n.Kind == syntax.CreateTable
 }
 
 // checkAltersSurvive refuses ALTERs of a source whose value columns dropRefused

@@ -23,7 +23,7 @@ func (p *planner) check() {
 	for _, o := range p.objects {
 		switch {
 		case o.New == nil:
-			if o.isInsert() && !o.removed && (newlyWritten[o.sink] || !p.prune && p.defined[sourceSlot(o.sink)] != nil) {
+			if o.isInsert() && !o.removed && (newlyWritten[o.sink] || !p.prune && p.defined[identity.SourceSlot(o.sink)] != nil) {
 				p.stop(ErrInTheWay, "%s is not in the scripts; it may be the old text of an edited one, and both must never run; %s", o.describe(), p.remedy(o))
 			}
 		case o.ID.Kind == identity.Connector && !o.stands():
@@ -51,10 +51,10 @@ func (p *planner) checkNewConnector(o *object, others map[string]*object) {
 func (o *object) needs() []identity.Key {
 	var slots []identity.Key
 	for _, name := range o.New.Reads() {
-		slots = append(slots, sourceSlot(name))
+		slots = append(slots, identity.SourceSlot(name))
 	}
 	if o.isInsert() {
-		slots = append(slots, sourceSlot(o.New.Sink()))
+		slots = append(slots, identity.SourceSlot(o.New.Sink()))
 	}
 	for _, name := range o.New.Types() {
 		slots = append(slots, identity.Key{Kind: identity.Type, Name: name})

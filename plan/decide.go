@@ -127,7 +127,7 @@ func (p *planner) rebuildDependants(wanted *deps.Graph) {
 	p.eachDependant(wanted, going, p.takeAlong)
 	for _, o := range p.objects {
 		// OR REPLACE would take a source's only writer for the query to upgrade.
-		if sink := p.defined[sourceSlot(o.sink)]; sink != nil && sink.action == Restart {
+		if sink := p.defined[identity.SourceSlot(o.sink)]; sink != nil && sink.action == Restart {
 			p.takeAlong(o, "it writes to "+sink.ID.String()+", whose own query has to be restarted")
 		}
 	}

@@ -60,7 +60,7 @@ func isFromStar(item catalog.Column) bool { return item.Node.Kind != syntax.Item
 func restoreDecimals(item *syntax.Node) {
 	var numbers []*syntax.Node
 	item.Walk(func(n *syntax.Node) bool {
-		if n.Kind >= syntax.Integer && n.Kind <= syntax.Double {
+		if n.Kind.IsNumber() {
 			numbers = append(numbers, n)
 		}
 		return true

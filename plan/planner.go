@@ -90,8 +90,6 @@ func newPlanner(current *script.Script, opts []Option) *planner {
 	return p
 }
 
-func sourceSlot(name string) identity.Key { return identity.Key{Kind: identity.Source, Name: name} }
-
 // find returns the object that a user means by a key, or nil.
 func (p *planner) find(among map[identity.Key]*object, key identity.Key) *object {
 	if o := among[key.In("").Slot()]; o != nil || key.Kind != identity.Source && key.Kind != identity.Insert {

@@ -121,6 +121,12 @@ const (
 // IsLiteral reports whether k is NULL, a boolean, a number or a string.
 func (k Kind) IsLiteral() bool { return k >= Null && k <= String }
 
+// IsNumber reports whether k is an [Integer], a [Decimal] or a [Double].
+func (k Kind) IsNumber() bool { return k >= Integer && k <= Double }
+
+// CreatesSource reports whether k is [CreateStream] or [CreateTable].
+func (k Kind) CreatesSource() bool { return k == CreateStream || k == CreateTable }
+
 // Op tells apart the variants of a [Kind]. The zero Op is none.
 type Op uint8
 

@@ -165,7 +165,7 @@ func (p *parser) unary() *Node {
 	substituted := p.tok == tokVariable
 	operand := p.operators(precUnary)
 	// The server pastes a variable in as text, so -${n} is one negative number.
-	if substituted && n.Op == Subtract && operand.Kind >= Integer && operand.Kind <= Double && operand.text[0] != '-' {
+	if substituted && n.Op == Subtract && operand.Kind.IsNumber() && operand.text[0] != '-' {
 		n.Kind, n.Op = operand.Kind, 0
 		p.setNumber(n, operand.text, true)
 	} else {

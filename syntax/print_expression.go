@@ -129,7 +129,7 @@ func (p Printer) unary(dst []byte, n *Node) []byte {
 	for lead.Kind == Subscript || lead.Kind == Field {
 		lead = lead.First
 	}
-	number := lead.Kind >= Integer && lead.Kind <= Double
+	number := lead.Kind.IsNumber()
 	switch {
 	case n.Op == Add:
 	case number && lead.text[0] != '-':

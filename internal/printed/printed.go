@@ -18,7 +18,7 @@ func Recover(statement *syntax.Node, text string, version syntax.Version) {
 	respell(statement, text, true)
 	if whole := text[statement.Span.Start:statement.Span.End]; !version.Before(6, 0) && (strings.Contains(whole, "0E-") || strings.Contains(whole, "-0")) {
 		statement.Child(syntax.Query).Walk(func(n *syntax.Node) bool {
-			if n.Kind >= syntax.Integer && n.Kind <= syntax.Double {
+			if n.Kind.IsNumber() {
 				recoverNumber(n, text[n.Span.Start:n.Span.End])
 				return false
 			}

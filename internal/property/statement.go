@@ -51,7 +51,7 @@ func (s *Side) IsDeclared(statement *syntax.Node) bool {
 // WriteDefaults writes into a canonical CREATE the defaults that SET has changed
 // for it, which makes them part of its definition.
 func WriteDefaults(statement *syntax.Node, settings map[string]string) {
-	if len(settings) == 0 || statement.Kind != syntax.CreateStream && statement.Kind != syntax.CreateTable {
+	if len(settings) == 0 || !statement.Kind.CreatesSource() {
 		return
 	}
 	if statement.Child(syntax.Query) == nil {
