@@ -85,7 +85,7 @@ func (s *Server) Create(ctx context.Context, d Definition) (created Object, err 
 // INSERT INTO a second time, and so write every record twice.
 func (v *view) occupant(d *script.Definition, sql string) (identity.Key, bool) {
 	if d.Key.Query == "" {
-		node, ok := deps.New(v.script).Node(d.Key)
+		node, ok := v.graph().Node(d.Key)
 		return node.Key, ok && !node.External
 	}
 	for _, running := range v.script.Definitions {
@@ -199,7 +199,7 @@ func (v *view) removal(o Object) (statements []string, err error) {
 	case identity.Connector:
 		return []string{deps.Step{Action: deps.Drop, Key: o.Key}.SQL()}, nil
 	}
-	order, err := deps.New(v.script).Drop(o.Key)
+	order, err := v.graph().Drop(o.Key)
 	if cascade := (*deps.CascadeError)(nil); errors.As(err, &cascade) {
 		return nil, notYet{fmt.Errorf("%s is still used by %v, so nothing was dropped. Remove those first or, "+
 			"to rebuild them along with it, name it in their replace_triggered_by", o.Key, cascade.Collateral)}

@@ -17,7 +17,7 @@ func (s *Server) Users(ctx context.Context, key identity.Key) ([]identity.Key, e
 	if err != nil {
 		return nil, err
 	}
-	_, err = deps.New(v.script).Drop(key)
+	_, err = v.graph().Drop(key)
 	if cascade := (*deps.CascadeError)(nil); errors.As(err, &cascade) {
 		return cascade.Collateral, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/client"
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
@@ -41,6 +42,7 @@ type view struct {
 	state   *cluster.State
 	script  *script.Script
 	catalog *catalog.Catalog
+	graph   func() *deps.Graph // built on first use, as a refresh needs none
 }
 
 // New returns a Server and sends nothing. Terraform does not read SQL, so without
@@ -100,7 +102,8 @@ func (s *Server) load(ctx context.Context) error {
 		return err
 	}
 	live := script.FromState(state)
-	s.view = &view{state, live, catalog.New(catalog.Settings{}).With(live)}
+	graph := sync.OnceValue(func() *deps.Graph { return deps.New(live) })
+	s.view = &view{state, live, catalog.New(catalog.Settings{}).With(live), graph}
 	s.planned = s.view.catalog
 	return nil
 }
