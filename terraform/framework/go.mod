@@ -5,7 +5,7 @@ go 1.24
 require (
 	github.com/hashicorp/terraform-plugin-framework v1.15.0
 	github.com/hashicorp/terraform-plugin-go v0.27.0
-	github.com/ksqldiff/ksqldiff v0.0.0-20270102122635-87027bde4ca0
+	github.com/ksqldiff/ksqldiff v0.0.0-20270102124624-607b069d3358
 )
 
 require (
