@@ -12,6 +12,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/client"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -67,7 +68,7 @@ func TestARefusedCreateDropsNothing(t *testing.T) {
 			"cut on 6.1":     {strings.Replace(a, "'a'", "'moved'", 1) + "CREATE STREAM b WITH (kafka_topic='taken') AS SELECT * FROM a;", "A", "create stream:B"},
 			"cut everywhere": {strings.Replace(out, "Files", "Nope", 1), "OUT", "create connector:OUT"},
 		} {
-			if test.tainted == "OUT" && version.Before(8, 0) {
+			if test.tainted == "OUT" && !release.RefusesUnfitKey.In(version) {
 				continue // 6.1 does not validate a connector
 			}
 			f := newFixture(t, version, ksqltest.WithConnectorClasses("Files"))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/apply"
 	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
@@ -20,7 +21,7 @@ var pruning = apply.WithPlanOptions(plan.Prune())
 func eachSeed(t *testing.T, seeds uint64, test func(t *testing.T, version syntax.Version, p *pipeline)) {
 	eachVersion(t, func(t *testing.T, version syntax.Version) {
 		for seed := range seeds {
-			t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, version, newPipeline(seed, !version.Before(6, 2))) })
+			t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, version, newPipeline(seed, release.DropStopsQuery.In(version))) })
 		}
 	})
 }
@@ -51,7 +52,7 @@ func checkDropsTravelWithCreates(t *testing.T, version syntax.Version, p *plan.P
 	for _, drop := range p.Steps {
 		for _, create := range p.Steps {
 			if drop.Action == plan.Drop && create.Action == plan.Create && drop.ID.Slot() == create.ID.Slot() &&
-				(drop.Group != create.Group || drop.Request != create.Request && !version.Before(8, 0)) {
+				(drop.Group != create.Group || drop.Request != create.Request && release.RefusesUnfitKey.In(version)) {
 				t.Fatalf("%s and %s are sent apart:\n%s", drop, create, listing(p))
 			}
 		}

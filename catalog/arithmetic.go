@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -17,7 +19,7 @@ func numberType(text string, version syntax.Version) *Type {
 		}
 		return BigInt
 	}
-	if whole == "0" && version.Before(7, 0) { // old servers count the digits differently
+	if whole == "0" && !release.CountsLeadingZero.In(version) { // old servers count the digits differently
 		return Decimal(0, 0)
 	}
 	return Decimal(len(whole)+len(fraction), len(fraction))
@@ -41,7 +43,7 @@ var integerDigits, bigIntDigits = Decimal(10, 0), Decimal(19, 0)
 func isWhole(t *Type) bool { return t == Integer || t == BigInt }
 
 // arithmetic returns the type of a op b.
-func arithmetic(op syntax.Op, a, b *Type) *Type {
+func arithmetic(op ast.Op, a, b *Type) *Type {
 	switch {
 	case a == String || b == String:
 		return String
@@ -55,12 +57,12 @@ func arithmetic(op syntax.Op, a, b *Type) *Type {
 	}
 	scale := max(a.scale, b.scale)
 	switch op {
-	case syntax.Multiply:
+	case ast.Multiply:
 		return Decimal(a.precision+b.precision+1, a.scale+b.scale)
-	case syntax.Divide:
+	case ast.Divide:
 		scale = max(6, a.scale+b.precision+1)
 		return Decimal(a.precision-a.scale+b.scale+scale, scale)
-	case syntax.Modulo:
+	case ast.Modulo:
 		return Decimal(min(a.precision-a.scale, b.precision-b.scale)+scale, scale)
 	}
 	return Decimal(max(a.precision-a.scale, b.precision-b.scale)+scale+1, scale)
@@ -116,12 +118,12 @@ func widenStructs(a, b *Type) *Type {
 
 // widenByElement is widen for the next element of an ARRAY or MAP constructor,
 // where the server converts a literal to the type of the elements before it.
-func widenByElement(sofar, t *Type, element *syntax.Node, version syntax.Version) *Type {
+func widenByElement(sofar, t *Type, element *ast.Node, version syntax.Version) *Type {
 	switch {
 	case sofar == null || !sofar.Known() || !element.Kind.IsLiteral():
 	case sofar == String:
 		return String
-	case element.Kind != syntax.String:
+	case element.Kind != ast.String:
 	case asDecimal(sofar) == nil:
 		return sofar
 	default:

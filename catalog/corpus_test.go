@@ -6,6 +6,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/internal/corpus"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -97,7 +98,7 @@ func TestCorpusSchemasOfRuns(t *testing.T) {
 			s := schemas{t: t}
 			for _, run := range corpus.Rows[corpus.Run](t, file) {
 				version, _ := syntax.ParseVersion(run.Version)
-				if version.Before(6, 1) || run.Properties["ksql.new.query.planner.enabled"] == "true" { // an experiment, off by default
+				if !release.OrReplace.In(version) || run.Properties["ksql.new.query.planner.enabled"] == "true" { // an experiment, off by default
 					continue
 				}
 				c := catalog.New(catalog.Settings{Version: version})

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -67,31 +69,31 @@ type resolver struct {
 // maxFindings keeps a huge wrong statement from making a huge report.
 const maxFindings = 20
 
-func (r resolver) problem(at *syntax.Node, format string, args ...any) {
+func (r resolver) problem(at *ast.Node, format string, args ...any) {
 	if len(r.Problems) < maxFindings {
 		r.Problems = append(r.Problems, r.File.Errorf(at.Span.Start, format, args...))
 	}
 }
 
-func (r resolver) missing(at *syntax.Node, what string) {
+func (r resolver) missing(at *ast.Node, what string) {
 	if len(r.Missing) < maxFindings {
-		r.Missing = append(r.Missing, r.File.Errorf(at.Span.Start, "the %s %s is not defined", what, syntax.QuoteName(at.Text())))
+		r.Missing = append(r.Missing, r.File.Errorf(at.Span.Start, "the %s %s is not defined", what, ast.QuoteName(at.Text())))
 	}
 }
 
 // resolveType resolves a written type. A custom type that is not in the catalog is
 // kept by name.
-func (r resolver) resolveType(n *syntax.Node) *Type {
+func (r resolver) resolveType(n *ast.Node) *Type {
 	switch n.Kind {
-	case syntax.PrimitiveType:
+	case ast.PrimitiveType:
 		return primitiveNamed(n.Text())
-	case syntax.DecimalType:
+	case ast.DecimalType:
 		return Decimal(int(property.Number(n.First.Text())), int(property.Number(n.First.Next.Text())))
-	case syntax.ArrayType:
+	case ast.ArrayType:
 		return Array(r.resolveType(n.First))
-	case syntax.MapType:
+	case ast.MapType:
 		return Map(r.resolveType(n.First), r.resolveType(n.First.Next))
-	case syntax.StructType:
+	case ast.StructType:
 		var fields []Field
 		for field := range n.Children() {
 			fields = append(fields, Field{field.Text(), r.resolveType(field.First)})
@@ -121,7 +123,7 @@ func (r resolver) source() {
 		r.declaredColumns()
 	}
 	r.refusals()
-	if described := r.catalog.description(r.Source.Name); described != nil && !r.catalog.settings.Version.Before(6, 0) {
+	if described := r.catalog.description(r.Source.Name); described != nil && release.NamedKeys.In(r.catalog.settings.Version) {
 		if r.Source.describe(described); r.Plan != nil {
 			r.Plan.describeItems(r.Source)
 		}
@@ -129,25 +131,25 @@ func (r resolver) source() {
 }
 
 func (r resolver) declaredColumns() {
-	declared := r.Statement.Child(syntax.Columns)
+	declared := r.Statement.Child(ast.Columns)
 	columns := make([]Column, 0, declared.Len())
 	for n := range declared.Children() {
 		column := Column{Name: n.Text(), Type: r.resolveType(n.First), Node: n}
 		switch n.Op {
-		case syntax.Key, syntax.PrimaryKey:
+		case ast.Key, ast.PrimaryKey:
 			column.Kind = KeyColumn
-			if (n.Op == syntax.PrimaryKey) != (r.Key.Kind == identity.Table) && !r.catalog.settings.Version.Before(6, 0) {
+			if (n.Op == ast.PrimaryKey) != (r.Key.Kind == identity.Table) && release.NamedKeys.In(r.catalog.settings.Version) {
 				r.problem(n, "a table's key is marked PRIMARY KEY, and a stream's KEY")
 			}
-		case syntax.Header:
+		case ast.Header:
 			column.Kind, column.HeaderKey = HeaderColumn, n.First.Next.Text()
-		case syntax.Headers:
+		case ast.Headers:
 			column.Kind = HeaderColumn
 		}
 		columns = append(columns, column)
 	}
 	for _, side := range property.Sides {
-		if property.UsesRegistry(r.Source.Property(side.Format)) && !side.IsDeclared(r.Statement) {
+		if property.UsesRegistry(r.Source.Property(side.Format)) && !r.Statement.Declares(side) {
 			columns = r.inferred(side, columns)
 		}
 	}

@@ -5,51 +5,51 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // resolve returns the type of an expression, and makes the server's rewrites in it.
-func (a *analysis) resolve(n *syntax.Node, bound *parameters) *Type {
+func (a *analysis) resolve(n *ast.Node, bound *parameters) *Type {
 	switch n.Kind {
-	case syntax.Null:
+	case ast.Null:
 		return null
-	case syntax.Boolean:
+	case ast.Boolean:
 		return Boolean
-	case syntax.String:
+	case ast.String:
 		return String
-	case syntax.Double:
+	case ast.Double:
 		return Double
-	case syntax.Integer, syntax.Decimal:
+	case ast.Integer, ast.Decimal:
 		return numberType(n.Text(), a.catalog.settings.Version)
-	case syntax.Column:
+	case ast.Column:
 		if t, ok := bound.lookup(n.Text()); ok && n.First == nil {
 			return t
 		}
 		return a.column(n)
-	case syntax.Call:
+	case ast.Call:
 		return a.call(n, bound)
-	case syntax.Unit:
+	case ast.Unit:
 		return nil
-	case syntax.Unary, syntax.Else:
+	case ast.Unary, ast.Else:
 		return a.resolve(n.First, bound)
-	case syntax.Binary:
+	case ast.Binary:
 		return a.binary(n, bound)
-	case syntax.When:
+	case ast.When:
 		a.resolve(n.First, bound)
 		return a.resolve(n.First.Next, bound)
-	case syntax.Case:
+	case ast.Case:
 		return a.caseResult(n, bound)
-	case syntax.Cast:
+	case ast.Cast:
 		return a.cast(n, bound)
-	case syntax.Array, syntax.Map, syntax.Struct:
+	case ast.Array, ast.Map, ast.Struct:
 		return a.constructor(n, bound)
-	case syntax.Subscript:
+	case ast.Subscript:
 		base := a.resolve(n.First, bound)
 		a.resolve(n.First.Next, bound)
 		return base.Element()
-	case syntax.Field:
+	case ast.Field:
 		return a.resolve(n.First, bound).field(n.Text())
-	case syntax.Between:
+	case ast.Between:
 		timeToMilliseconds(n.First, n.First.Next)
 		timeToMilliseconds(n.First, n.First.Next.Next)
 	}
@@ -57,19 +57,19 @@ func (a *analysis) resolve(n *syntax.Node, bound *parameters) *Type {
 	return Boolean
 }
 
-func (a *analysis) resolveAll(parent *syntax.Node, bound *parameters) {
+func (a *analysis) resolveAll(parent *ast.Node, bound *parameters) {
 	for n := parent.First; n != nil; n = n.Next {
 		a.resolve(n, bound)
 	}
 }
 
-func (a *analysis) binary(n *syntax.Node, bound *parameters) *Type {
+func (a *analysis) binary(n *ast.Node, bound *parameters) *Type {
 	left, right := a.resolve(n.First, bound), a.resolve(n.First.Next, bound)
 	switch {
-	case n.Op == syntax.Concat:
+	case n.Op == ast.Concat:
 		a.problem(n, `a persistent query cannot use "||"; write CONCAT(a, b) or a + b`)
 		return stringOrBytes([]*Type{left, right})
-	case n.Op < syntax.Concat:
+	case n.Op < ast.Concat:
 		return arithmetic(n.Op, left, right)
 	}
 	timeToMilliseconds(n.First, n.First.Next)
@@ -79,26 +79,26 @@ func (a *analysis) binary(n *syntax.Node, bound *parameters) *Type {
 
 // timeToMilliseconds rewrites a time that is compared with ROWTIME. One without
 // a zone stays, since its value depends on the server's.
-func timeToMilliseconds(column, operand *syntax.Node) {
-	if operand.Kind != syntax.String || column.Kind != syntax.Column || column.Text() != "ROWTIME" {
+func timeToMilliseconds(column, operand *ast.Node) {
+	if operand.Kind != ast.String || column.Kind != ast.Column || column.Text() != "ROWTIME" {
 		return
 	}
 	for _, layout := range [...]string{"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05-0700", "2006-01-02T15:04:05.000Z07:00", "2006-01-02T15:04:05.000-0700"} {
 		// Formatting it back refuses the loose forms that Go reads and Java may not.
 		if at, err := time.Parse(layout, operand.Text()); err == nil && at.Format(layout) == operand.Text() {
-			operand.Kind = syntax.Integer
+			operand.Kind = ast.Integer
 			operand.SetText(strconv.FormatInt(at.UnixMilli(), 10))
 			return
 		}
 	}
 }
 
-func (a *analysis) caseResult(n *syntax.Node, bound *parameters) (result *Type) {
-	if n.First.Kind != syntax.When {
+func (a *analysis) caseResult(n *ast.Node, bound *parameters) (result *Type) {
+	if n.First.Kind != ast.When {
 		a.problem(n, "ksqlDB does not support CASE x WHEN y; write CASE WHEN x = y")
 	}
 	for part := range n.Children() {
-		if t := a.resolve(part, bound); (part.Kind == syntax.When || part.Kind == syntax.Else) && !result.Known() && t != null {
+		if t := a.resolve(part, bound); (part.Kind == ast.When || part.Kind == ast.Else) && !result.Known() && t != null {
 			result = t
 		}
 	}
@@ -106,57 +106,57 @@ func (a *analysis) caseResult(n *syntax.Node, bound *parameters) (result *Type) 
 }
 
 // cast writes a custom type out, so that it equals its expansion.
-func (a *analysis) cast(n *syntax.Node, bound *parameters) *Type {
+func (a *analysis) cast(n *ast.Node, bound *parameters) *Type {
 	a.resolve(n.First, bound)
 	target := n.First.Next
 	t := a.resolveType(target)
-	if t.Known() && target.Kind != syntax.PrimitiveType {
+	if t.Known() && target.Kind != ast.PrimitiveType {
 		text, cached := a.castText[t]
 		if !cached {
 			text = t.String()
 		}
-		if target.Kind == syntax.CustomType { // it may be large, and used often
+		if target.Kind == ast.CustomType { // it may be large, and used often
 			if a.castText == nil {
 				a.castText = map[*Type]string{}
 			}
 			a.castText[t] = text
 		}
-		target.Kind, target.First = syntax.PrimitiveType, nil
+		target.Kind, target.First = ast.PrimitiveType, nil
 		target.SetText(text)
 	}
 	return t
 }
 
-func (a *analysis) constructor(n *syntax.Node, bound *parameters) *Type {
+func (a *analysis) constructor(n *ast.Node, bound *parameters) *Type {
 	version := a.catalog.settings.Version
 	keys, elements := null, null
 	var fields []Field
 	for part := range n.Children() {
 		switch n.Kind {
-		case syntax.Struct:
+		case ast.Struct:
 			fields = append(fields, Field{part.Text(), a.resolve(part.First, bound)})
 			continue
-		case syntax.Map:
+		case ast.Map:
 			keys = widenByElement(keys, a.resolve(part.First, bound), part.First, version)
 			part = part.First.Next
 		}
 		elements = widenByElement(elements, a.resolve(part, bound), part, version)
 	}
 	switch n.Kind {
-	case syntax.Struct:
+	case ast.Struct:
 		t := Struct(fields...)
 		if t.repeatsField() {
 			a.problem(n, "this STRUCT has two fields of one name")
 			return nil
 		}
 		return t
-	case syntax.Map:
+	case ast.Map:
 		return Map(keys, elements)
 	}
 	return Array(elements)
 }
 
-func (a *analysis) call(n *syntax.Node, bound *parameters) *Type {
+func (a *analysis) call(n *ast.Node, bound *parameters) *Type {
 	function, known := a.catalog.function(n.Text())
 	switch {
 	case !known:
@@ -176,7 +176,7 @@ func (a *analysis) call(n *syntax.Node, bound *parameters) *Type {
 	base := len(a.arguments)
 	for argument := n.First; argument != nil; argument = argument.Next {
 		var t *Type
-		if argument.Kind == syntax.Lambda {
+		if argument.Kind == ast.Lambda {
 			t = a.lambda(argument, &parameters{argument, lambdaInputs(n.Text(), a.arguments[base:]), bound})
 		} else {
 			t = a.resolve(argument, bound)
@@ -190,9 +190,9 @@ func (a *analysis) call(n *syntax.Node, bound *parameters) *Type {
 	return function.Result(arguments)
 }
 
-func (a *analysis) lambda(n *syntax.Node, bound *parameters) *Type {
+func (a *analysis) lambda(n *ast.Node, bound *parameters) *Type {
 	body := n.First
-	for body.Kind == syntax.Name {
+	for body.Kind == ast.Name {
 		body = body.Next
 	}
 	return a.resolve(body, bound)

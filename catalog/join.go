@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
 )
 
 // joins is what a query's joins do to its key.
 type joins struct {
 	// synthetic is the key that a join makes up where no column holds it, or nil.
-	synthetic     *syntax.Node
+	synthetic     *ast.Node
 	syntheticType *Type
 }
 
@@ -30,11 +30,11 @@ func (a *analysis) followJoins() {
 	// equal holds the expressions that have the key's value, oldest first.
 	equal, rekeyed := slices.Clone(a.keys), false
 	i := 0
-	for join := a.Tree.Child(syntax.From).First.Next; join != nil; join = join.Next {
+	for join := a.Tree.Child(ast.From).First.Next; join != nil; join = join.Next {
 		i++
-		simplifyWithin(join.Child(syntax.Within))
-		on := join.Child(syntax.On).First
-		if on.Kind != syntax.Binary || on.Op != syntax.Equals {
+		simplifyWithin(join.Child(ast.Within))
+		on := join.Child(ast.On).First
+		if on.Kind != ast.Binary || on.Op != ast.Equals {
 			a.resolve(on, nil)
 			a.problem(on, "a join needs one comparison with =")
 			a.Exact = false
@@ -50,10 +50,10 @@ func (a *analysis) followJoins() {
 		if onKey && rekeyed && a.Exact { // the plan does not say which of them was named
 			on.SetChildren(equal[0].Clone(), right)
 		} else if !onKey || !rekeyed {
-			equal = []*syntax.Node{left}
+			equal = []*ast.Node{left}
 		}
 		equal, rekeyed, a.syntheticType = append(equal, right), true, keyType
-		if join.Op == syntax.FullJoin {
+		if join.Op == ast.FullJoin {
 			equal = nil
 		}
 	}
@@ -69,7 +69,7 @@ func (a *analysis) isTable(input int) bool {
 
 // orient puts the side of a comparison that reads the joined source on the
 // right, and returns the type of the sides.
-func (a *analysis) orient(on *syntax.Node, joined string) *Type {
+func (a *analysis) orient(on *ast.Node, joined string) *Type {
 	left, right := on.First, on.First.Next
 	// What ON alone mentions is not among the columns that an aggregate keeps.
 	reads, seen := a.Reads, a.seen
@@ -82,20 +82,20 @@ func (a *analysis) orient(on *syntax.Node, joined string) *Type {
 	return t
 }
 
-func mentions(expression *syntax.Node, alias string) (found bool) {
-	expression.Walk(func(n *syntax.Node) bool {
-		found = found || n.Kind == syntax.Column && n.First != nil && n.First.Text() == alias
+func mentions(expression *ast.Node, alias string) (found bool) {
+	expression.Walk(func(n *ast.Node) bool {
+		found = found || n.Kind == ast.Column && n.First != nil && n.First.Text() == alias
 		return !found
 	})
 	return found
 }
 
 // chooseJoinKey takes the first column with the key's value that is selected.
-func (a *analysis) chooseJoinKey(equal []*syntax.Node) {
-	equal = slices.DeleteFunc(equal, func(n *syntax.Node) bool { return n.Kind != syntax.Column || n.First == nil })
+func (a *analysis) chooseJoinKey(equal []*ast.Node) {
+	equal = slices.DeleteFunc(equal, func(n *ast.Node) bool { return n.Kind != ast.Column || n.First == nil })
 	if len(equal) == 0 {
-		a.synthetic = syntax.NewNode(syntax.Column, a.generate(syntheticKeyStem, &naming.Counters{}))
-		a.keys = []*syntax.Node{a.synthetic}
+		a.synthetic = ast.NewNode(ast.Column, a.generate(syntheticKeyStem, &naming.Counters{}))
+		a.keys = []*ast.Node{a.synthetic}
 		return
 	}
 	if len(equal) == 1 {
@@ -104,13 +104,13 @@ func (a *analysis) chooseJoinKey(equal []*syntax.Node) {
 	}
 	selected := make(map[Read]bool, len(a.Items))
 	for item := range a.Tree.First.Children() {
-		if item.Kind == syntax.Star {
+		if item.Kind == ast.Star {
 			selected[Read{Qualifier: item.Text()}] = true
-		} else if value := item.First; item.Kind == syntax.Item && value.Kind == syntax.Column && value.First != nil {
+		} else if value := item.First; item.Kind == ast.Item && value.Kind == ast.Column && value.First != nil {
 			selected[Read{Qualifier: value.First.Text(), Name: value.Text()}] = true
 		}
 	}
-	chosen := slices.IndexFunc(equal, func(n *syntax.Node) bool {
+	chosen := slices.IndexFunc(equal, func(n *ast.Node) bool {
 		alias := n.First.Text()
 		return selected[Read{}] || selected[Read{Qualifier: alias}] || selected[Read{Qualifier: alias, Name: n.Text()}]
 	})

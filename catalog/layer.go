@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
@@ -79,7 +79,7 @@ func (c *Catalog) learnCloudPrefix(s *script.Script) {
 		if c.settings.TopicPrefix != "" {
 			return
 		}
-		if prefix, ok := naming.CloudPrefix(property.Of(d.Statement, property.Topic), d.Sink()); ok && d.Sink() != "" {
+		if prefix, ok := naming.CloudPrefix(d.Statement.PropertyText(property.Topic), d.Sink()); ok && d.Sink() != "" {
 			c.settings.TopicPrefix = prefix
 		}
 	}

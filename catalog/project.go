@@ -3,8 +3,9 @@ package catalog
 import (
 	"slices"
 
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // generate hands out, for a stem, the lowest number that no column of the
@@ -29,15 +30,15 @@ func (a *analysis) taken(name string) bool {
 
 // resolveItem adds a select item to Items. written is the same item in the
 // statement. A plain star waits for project, since its order depends on the key.
-func (a *analysis) resolveItem(item, written *syntax.Node) {
+func (a *analysis) resolveItem(item, written *ast.Node) {
 	column := Column{Name: item.Text(), Node: written, Value: item.First}
 	switch item.Kind {
-	case syntax.Star:
+	case ast.Star:
 		column.Name, column.Value, column.Unconfirmed = item.String(), item, true
-	case syntax.FieldStar:
+	case ast.FieldStar:
 		if t := a.resolve(item.First, nil); t.Base() == structBase {
 			for _, field := range t.fields {
-				value := syntax.NewNode(syntax.Field, field.Name, item.First)
+				value := ast.NewNode(ast.Field, field.Name, item.First)
 				a.Items = append(a.Items, Column{Name: field.Name, Type: field.Type, Node: written, Value: value})
 			}
 			return
@@ -53,9 +54,9 @@ func (a *analysis) resolveItem(item, written *syntax.Node) {
 }
 
 // defaultName names an item that has no alias.
-func (a *analysis) defaultName(value, written *syntax.Node) (name string, unconfirmed bool) {
-	if value.Kind != syntax.Column {
-		return a.generate(naming.Stem(value), &a.names), !a.Exact
+func (a *analysis) defaultName(value, written *ast.Node) (name string, unconfirmed bool) {
+	if value.Kind != ast.Column {
+		return a.generate(value.Stem(), &a.names), !a.Exact
 	}
 	name = value.Text()
 	if !a.isJoin() || written.First == nil {
@@ -85,30 +86,30 @@ func (a *analysis) project() {
 		}
 		columns = append(columns, a.Items[i])
 	}
-	if a.grouped && len(a.keys) > 1 && a.catalog.settings.Version.Before(6, 2) {
+	if a.grouped && len(a.keys) > 1 && !release.DropStopsQuery.In(a.catalog.settings.Version) {
 		// A key had one column then, so the server joins the groups into a string.
-		by := a.resolver.Query().Child(syntax.GroupBy)
+		by := a.resolver.Query().Child(ast.GroupBy)
 		columns = append(columns[:0], Column{
 			Name: a.generate(naming.Generated, &a.names), Type: String, Kind: KeyColumn, Unconfirmed: !a.Exact,
-			Node: by, Value: a.Tree.Child(syntax.GroupBy),
+			Node: by, Value: a.Tree.Child(ast.GroupBy),
 		})
 	}
 	for _, item := range a.Items {
 		// A window bound is part of the key, unless it is given another name.
-		ownBound := item.Value.Kind == syntax.Column && isWindowBound(item.Name) && item.Name == item.Value.Text()
-		if item.Kind != KeyColumn && !ownBound && !isStar(item) && item.Value.Kind != syntax.FieldStar {
+		ownBound := item.Value.Kind == ast.Column && isWindowBound(item.Name) && item.Name == item.Value.Text()
+		if item.Kind != KeyColumn && !ownBound && !isStar(item) && item.Value.Kind != ast.FieldStar {
 			columns = append(columns, item)
 		}
 	}
 	a.Source.Partial = !a.Exact
 	a.Source.setColumns(columns)
 	if repeated := a.Source.repeatedColumn(); repeated != nil {
-		a.unresolved(repeated.Node, "the query has two columns named %s", syntax.QuoteName(repeated.Name))
+		a.unresolved(repeated.Node, "the query has two columns named %s", ast.QuoteName(repeated.Name))
 	}
 }
 
-func (a *analysis) unselectedKey(key *syntax.Node) {
-	if key.Kind == syntax.Column {
+func (a *analysis) unselectedKey(key *ast.Node) {
+	if key.Kind == ast.Column {
 		a.unresolved(a.Tree.First, "the query must select its key, %s", key)
 	} else { // an expression may hold a string, which no error repeats
 		a.unresolved(key, "the query must select this expression, since it is a key")
@@ -117,9 +118,9 @@ func (a *analysis) unselectedKey(key *syntax.Node) {
 
 // itemFinder returns a function that gives the index of the first item with a
 // key's expression, or -1.
-func (a *analysis) itemFinder() func(key *syntax.Node) int {
+func (a *analysis) itemFinder() func(key *ast.Node) int {
 	if len(a.keys) <= fastestToScan {
-		return func(key *syntax.Node) int {
+		return func(key *ast.Node) int {
 			return slices.IndexFunc(a.Items, func(item Column) bool { return item.Value.Equal(key) })
 		}
 	}
@@ -127,10 +128,10 @@ func (a *analysis) itemFinder() func(key *syntax.Node) int {
 	for i, item := range slices.Backward(a.Items) {
 		numbers[item.Value.String()] = i + 1
 	}
-	return func(key *syntax.Node) int { return numbers[key.String()] - 1 }
+	return func(key *ast.Node) int { return numbers[key.String()] - 1 }
 }
 
-func isStar(item Column) bool { return item.Value.Kind == syntax.Star }
+func isStar(item Column) bool { return item.Value.Kind == ast.Star }
 
 // maxColumns is the most that stars are expanded to. Stars over stars would
 // otherwise double a source without end.
@@ -168,17 +169,17 @@ func (a *analysis) expandStars() {
 }
 
 // expandComputedKeys adds the keys that no source has as a column.
-func (a *analysis) expandComputedKeys(star *syntax.Node) {
+func (a *analysis) expandComputedKeys(star *ast.Node) {
 	var names naming.Counters
 	for _, key := range a.keys {
 		switch {
 		case key == a.synthetic:
 			a.Items = append(a.Items, Column{Name: key.Text(), Node: star, Value: key})
 		case !a.repartitioned:
-		case key.Kind == syntax.Column && !a.isJoin() && naming.IsPseudocolumn(key.Text()) && a.Inputs[0].Source.Column(key.Text()) == nil:
+		case key.Kind == ast.Column && !a.isJoin() && naming.IsPseudocolumn(key.Text()) && a.Inputs[0].Source.Column(key.Text()) == nil:
 			a.Items = append(a.Items, Column{Name: key.Text(), Type: systemType(key.Text()), Node: star, Value: key})
-		case key.Kind != syntax.Column:
-			name := a.generate(naming.Stem(key), &names)
+		case key.Kind != ast.Column:
+			name := a.generate(key.Stem(), &names)
 			a.Items = append(a.Items, Column{Name: name, Type: a.resolve(key, nil), Node: star, Value: key, Unconfirmed: !a.Exact})
 		}
 	}
@@ -187,15 +188,15 @@ func (a *analysis) expandComputedKeys(star *syntax.Node) {
 // expandStar adds one source's columns: its key, window bounds, values and
 // headers. After PARTITION BY the old key comes last, and a join's columns
 // include the pseudocolumns.
-func (a *analysis) expandStar(input *Input, star *syntax.Node) {
+func (a *analysis) expandStar(input *Input, star *ast.Node) {
 	columns := input.columns()
-	nodes := make([]syntax.Node, 0, len(columns)+5)
-	var qualifier *syntax.Node
+	nodes := make([]ast.Node, 0, len(columns)+5)
+	var qualifier *ast.Node
 	if a.isJoin() {
-		qualifier = syntax.NewNode(syntax.Name, input.Alias)
+		qualifier = ast.NewNode(ast.Name, input.Alias)
 	}
 	add := func(name string, t *Type) {
-		nodes = append(nodes, syntax.Node{Kind: syntax.Column, First: qualifier})
+		nodes = append(nodes, ast.Node{Kind: ast.Column, First: qualifier})
 		value := &nodes[len(nodes)-1]
 		if value.SetText(name); qualifier != nil {
 			name = input.Alias + "_" + name
@@ -227,7 +228,7 @@ func (a *analysis) expandStar(input *Input, star *syntax.Node) {
 	addKind(HeaderColumn)
 	if a.repartitioned {
 		addSystem(true, "ROWTIME")
-		addSystem(!a.catalog.settings.Version.Before(7, 1), "ROWPARTITION", "ROWOFFSET")
+		addSystem(release.RowPosition.In(a.catalog.settings.Version), "ROWPARTITION", "ROWOFFSET")
 		addKind(KeyColumn)
 		addSystem(windowed, "WINDOWSTART", "WINDOWEND")
 	}

@@ -7,16 +7,17 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // writtenProperties takes over the WITH clause, less what has no effect.
 func (r resolver) writtenProperties() {
 	s := r.Source
 	s.Properties = make([]Property, 0, 6)
-	for n := range r.Statement.Child(syntax.Properties).Children() {
+	for n := range r.Statement.Child(ast.Properties).Children() {
 		p := Property{Key: n.Text(), Value: n.First.Text(), Literal: n.First.Kind, Node: n}
 		switch p.Key {
 		case property.SourceConnector, property.SourcedByConnector:
@@ -37,17 +38,14 @@ func (r resolver) writtenProperties() {
 }
 
 func windowSizeInMilliseconds(size string) string {
-	amount, unit, _ := strings.Cut(size, " ")
-	for op := syntax.Milliseconds; op <= syntax.Days; op++ {
-		if ms, ok := property.Milliseconds(amount, op); ok && op.String() == unit {
-			return strconv.FormatInt(ms, 10) + " " + syntax.Milliseconds.String()
-		}
+	if ms, ok := ast.WindowSizeInMilliseconds(size); ok {
+		return strconv.FormatInt(ms, 10) + " " + ast.Milliseconds.String()
 	}
 	return size
 }
 
 // set gives a property a value, keeping its place in the statement.
-func (s *Source) set(key, value string, literal syntax.Kind) {
+func (s *Source) set(key, value string, literal ast.Kind) {
 	i, found := s.findProperty(key)
 	if !found {
 		s.Properties = slices.Insert(s.Properties, i, Property{Key: key})
@@ -57,7 +55,7 @@ func (s *Source) set(key, value string, literal syntax.Kind) {
 
 func (s *Source) setDefault(key, value string) {
 	if _, found := s.findProperty(key); !found && value != "" {
-		s.set(key, value, syntax.String)
+		s.set(key, value, ast.String)
 	}
 }
 
@@ -78,11 +76,11 @@ func (r resolver) defaultFormats() {
 
 func (r resolver) inheritFormat(side *property.Side) {
 	s, parent := r.Source, r.Plan.Inputs[0].Source
-	keys := r.Plan.Tree.Child(syntax.PartitionBy)
+	keys := r.Plan.Tree.Child(ast.PartitionBy)
 	switch inherited := parent.Property(side.Format); {
-	case side.IsKey && keys != nil && keys.First.Kind == syntax.Null:
+	case side.IsKey && keys != nil && keys.First.Kind == ast.Null:
 		s.setDefault(side.Format, "NONE")
-	case inherited == "NONE" && (keys != nil || r.Plan.Tree.Child(syntax.GroupBy) != nil || len(r.Plan.Inputs) > 1):
+	case inherited == "NONE" && (keys != nil || r.Plan.Tree.Child(ast.GroupBy) != nil || len(r.Plan.Inputs) > 1):
 		// A new key needs a real format, and servers differ in which they choose.
 	case inherited != "":
 		s.setDefault(side.Format, inherited)
@@ -91,7 +89,7 @@ func (r resolver) inheritFormat(side *property.Side) {
 		case "DELIMITED":
 			s.setDefault(side.Delimiter, parent.Property(side.Delimiter))
 		case "delimited":
-			s.set(side.Format, "DELIMITED", syntax.String)
+			s.set(side.Format, "DELIMITED", ast.String)
 		}
 	}
 }
@@ -112,7 +110,7 @@ func (r resolver) topic() {
 	}
 	if r.Plan != nil {
 		requested = requested.or(c.parentTopic(r.Plan))
-		requested.RetentionMS = property.TopicRetention(requested.RetentionMS, r.Statement)
+		requested.RetentionMS = TopicRetention(requested.RetentionMS, r.Statement)
 	}
 	existing, exists := c.Topic(requested.Name)
 	s.Topic, r.volatile = existing.or(requested), r.volatile || exists
@@ -130,7 +128,7 @@ func (r resolver) topic() {
 		effective.Partitions = existing.Partitions
 		effective.Replicas = min(cmp.Or(effective.Replicas, existing.Replicas), existing.Replicas)
 	}
-	if c.settings.Version.Before(7, 4) || s.Kind == identity.Table && !s.Windowed && r.Plan != nil {
+	if !release.Retention.In(c.settings.Version) || s.Kind == identity.Table && !s.Windowed && r.Plan != nil {
 		requested.RetentionMS, effective.RetentionMS = 0, 0 // the server does not look at it
 	}
 	r.Requested = requested
@@ -144,9 +142,9 @@ func (s *Source) setNumber(key string, n int64) {
 	case written != "" && property.Number(written) <= 0 && (key != property.Retention || property.Number(written) == 0):
 		// It is not the value that would be inherited, so it stays as it is.
 	case n == property.DefaultRetentionMS:
-		s.set(key, "604800000", syntax.Integer) // spares the usual case an allocation
+		s.set(key, "604800000", ast.Integer) // spares the usual case an allocation
 	case n != 0:
-		s.set(key, strconv.FormatInt(n, 10), syntax.Integer)
+		s.set(key, strconv.FormatInt(n, 10), ast.Integer)
 	}
 }
 
@@ -167,4 +165,14 @@ func (t Topic) or(other Topic) Topic {
 		cmp.Or(t.Name, other.Name), cmp.Or(t.Partitions, other.Partitions),
 		cmp.Or(t.Replicas, other.Replicas), cmp.Or(t.RetentionMS, other.RetentionMS),
 	}
+}
+
+// TopicRetention returns the retention of a query's topic: the longer of its
+// written or inherited RETENTION_MS, if that is known, and its window's RETENTION.
+func TopicRetention(retentionMS int64, statement *ast.Node) int64 {
+	if retentionMS == 0 {
+		return 0
+	}
+	ms, _ := statement.Clause(ast.Window).Child(ast.Retention).InMilliseconds()
+	return max(retentionMS, ms)
 }

@@ -4,9 +4,9 @@ import (
 	"strconv"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // Query is a query as the server would plan it.
@@ -20,16 +20,16 @@ type Query struct {
 	Items []Column
 	// Tree is a copy of the query with the server's rewrites made, so that two
 	// spellings of one plan have equal clauses. Its select list is not expanded.
-	Tree *syntax.Node
+	Tree *ast.Node
 	// Reads holds the columns mentioned, once each, in order of first use over
 	// SELECT, WHERE, GROUP BY and HAVING.
 	Reads []Read
 	// Aggregates holds the calls that are or may be aggregates, in order.
-	Aggregates []*syntax.Node
+	Aggregates []*ast.Node
 	// TableFunction is a call of one, or nil.
-	TableFunction *syntax.Node
+	TableFunction *ast.Node
 	// UnknownFunction is a call of a function that the catalog lacks, or nil.
-	UnknownFunction *syntax.Node
+	UnknownFunction *ast.Node
 }
 
 // Input is a source that a query reads.
@@ -54,7 +54,7 @@ type analysis struct {
 	grouped bool
 	// keys holds the expressions of the current key, as the query proceeds from
 	// its sources through joins, PARTITION BY and GROUP BY.
-	keys          []*syntax.Node
+	keys          []*ast.Node
 	repartitioned bool
 	joins
 
@@ -63,9 +63,9 @@ type analysis struct {
 	castText  map[*Type]string
 }
 
-func (r resolver) analyze(query *syntax.Node) {
-	r.Plan = &Query{Tree: query.Clone(), Exact: !r.catalog.settings.Version.Before(6, 0)}
-	a := analysis{resolver: r, Query: r.Plan, grouped: query.Child(syntax.GroupBy) != nil}
+func (r resolver) analyze(query *ast.Node) {
+	r.Plan = &Query{Tree: query.Clone(), Exact: release.NamedKeys.In(r.catalog.settings.Version)}
+	a := analysis{resolver: r, Query: r.Plan, grouped: query.Child(ast.GroupBy) != nil}
 	a.readFrom()
 
 	items := query.First.Len()
@@ -75,9 +75,9 @@ func (r resolver) analyze(query *syntax.Node) {
 	}
 	for clause := range a.Tree.Children() {
 		switch clause.Kind {
-		case syntax.Where, syntax.GroupBy, syntax.PartitionBy, syntax.Having:
+		case ast.Where, ast.GroupBy, ast.PartitionBy, ast.Having:
 			a.resolveAll(clause, nil)
-		case syntax.Window:
+		case ast.Window:
 			dropDefaultGrace(a.Tree, clause)
 		}
 	}
@@ -85,7 +85,7 @@ func (r resolver) analyze(query *syntax.Node) {
 	a.project()
 
 	first := a.Inputs[0].Source
-	a.Source.Windowed = a.Tree.Child(syntax.Window) != nil || first != nil && first.Windowed && !a.grouped
+	a.Source.Windowed = a.Tree.Child(ast.Window) != nil || first != nil && first.Windowed && !a.grouped
 	if yieldsTable := a.grouped || first != nil && first.Kind == identity.Table; first != nil &&
 		a.Key.Kind != identity.Insert && yieldsTable != (a.Key.Kind == identity.Table) {
 		a.problem(a.Statement, "the query does not yield a %s", a.Key.Kind)
@@ -102,23 +102,23 @@ func (a *analysis) findKeys() {
 		}
 	}
 	a.followJoins()
-	if by := a.Tree.Child(syntax.PartitionBy); by != nil {
+	if by := a.Tree.Child(ast.PartitionBy); by != nil {
 		if a.Exact && len(a.keys) == 1 && by.First.Next == nil && by.First.Equal(a.keys[0]) {
-			a.Tree.Remove(func(n *syntax.Node) bool { return n == by }) // the server makes no step of it
-			a.repartitioned = a.isJoin()                                // but a star over a join expands as if it did
+			a.Tree.Remove(func(n *ast.Node) bool { return n == by }) // the server makes no step of it
+			a.repartitioned = a.isJoin()                             // but a star over a join expands as if it did
 		} else {
 			a.rekey(by)
 		}
 	}
-	if by := a.Tree.Child(syntax.GroupBy); by != nil {
+	if by := a.Tree.Child(ast.GroupBy); by != nil {
 		a.rekey(by)
 	}
 }
 
-func (a *analysis) rekey(by *syntax.Node) {
-	a.keys, a.repartitioned = nil, by.Kind == syntax.PartitionBy
+func (a *analysis) rekey(by *ast.Node) {
+	a.keys, a.repartitioned = nil, by.Kind == ast.PartitionBy
 	for key := range by.Children() {
-		if key.Kind != syntax.Null {
+		if key.Kind != ast.Null {
 			a.keys = append(a.keys, key)
 		}
 	}
@@ -126,21 +126,21 @@ func (a *analysis) rekey(by *syntax.Node) {
 
 // dropDefaultGrace removes the grace period that EMIT FINAL has anyway. The
 // server compares the amount and the unit, so 0 SECONDS is not that.
-func dropDefaultGrace(query, window *syntax.Node) {
-	window.Remove(func(n *syntax.Node) bool {
-		return query.Op == syntax.EmitFinal && n.Kind == syntax.Grace && n.Text() == "0" && n.Op == syntax.Milliseconds
+func dropDefaultGrace(query, window *ast.Node) {
+	window.Remove(func(n *ast.Node) bool {
+		return query.Op == ast.EmitFinal && n.Kind == ast.Grace && n.Text() == "0" && n.Op == ast.Milliseconds
 	})
 }
 
 // simplifyWithin gives a join's durations one spelling, as the plan holds them.
-func simplifyWithin(within *syntax.Node) {
+func simplifyWithin(within *ast.Node) {
 	for duration := range within.Children() {
-		if ms, ok := property.Milliseconds(duration.Text(), duration.Op); ok {
+		if ms, ok := duration.InMilliseconds(); ok {
 			duration.SetText(strconv.FormatInt(ms, 10))
-			duration.Op = syntax.Milliseconds
+			duration.Op = ast.Milliseconds
 		}
 	}
-	if before := within.Child(syntax.Duration); before != nil && before.Equal(before.Next) {
+	if before := within.Child(ast.Duration); before != nil && before.Equal(before.Next) {
 		before.Next = before.Next.Next
 	}
 }

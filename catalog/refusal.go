@@ -4,19 +4,20 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // refusals marks the faults of a resolved source that resolving does not meet
 // on its way. Only those that every server of the version refuses belong here.
 func (r resolver) refusals() {
 	s, version := r.Source, r.catalog.settings.Version
-	if version.Before(6, 1) {
+	if !release.OrReplace.In(version) {
 		return
 	}
-	if limit := r.Query().Child(syntax.Limit); limit != nil && !version.Before(7, 1) {
+	if limit := r.Query().Child(ast.Limit); limit != nil && release.RowPosition.In(version) {
 		r.problem(limit, "a persistent query cannot have a LIMIT")
 	}
 	if retention := r.Statement.Property(property.Retention); retention != nil && s.Kind == identity.Table && !s.Windowed &&
@@ -27,7 +28,7 @@ func (r resolver) refusals() {
 	for i := range s.Columns {
 		column := &s.Columns[i]
 		if r.Plan == nil && column.Node != nil && (column.Name == "ROWTIME" || isWindowBound(column.Name) ||
-			naming.IsPseudocolumn(column.Name) && !version.Before(7, 1)) {
+			naming.IsPseudocolumn(column.Name) && release.RowPosition.In(version)) {
 			r.problem(column.Node, "%s is a system column, and cannot be declared", column.Name)
 		}
 		if column.Kind == KeyColumn {
@@ -35,7 +36,7 @@ func (r resolver) refusals() {
 		}
 	}
 	// Servers before 8.0 may give a query's key another format instead.
-	if keys > 1 && s.Property(property.KeyFormat) == "KAFKA" && (r.Plan == nil || !version.Before(8, 0)) {
+	if keys > 1 && s.Property(property.KeyFormat) == "KAFKA" && (r.Plan == nil || release.RefusesUnfitKey.In(version)) {
 		r.problem(r.Statement, "the KAFKA format holds one key column; name another KEY_FORMAT")
 	}
 }
@@ -49,7 +50,7 @@ func (r resolver) checkSink() {
 		return
 	}
 	if want, got := valueNames(sink), valueNames(r.Source); !sink.Partial && r.Plan.Exact && want != got {
-		r.problem(r.Query(), "the query yields the values (%.200s), but %s has (%.200s)", got, syntax.QuoteName(sink.Name), want)
+		r.problem(r.Query(), "the query yields the values (%.200s), but %s has (%.200s)", got, ast.QuoteName(sink.Name), want)
 	}
 }
 
@@ -57,7 +58,7 @@ func valueNames(source *Source) string {
 	var names []string
 	for _, column := range source.Columns {
 		if column.Kind == ValueColumn {
-			names = append(names, syntax.QuoteName(column.Name))
+			names = append(names, ast.QuoteName(column.Name))
 		}
 	}
 	return strings.Join(names, ", ")

@@ -3,8 +3,8 @@ package catalog
 import (
 	"maps"
 
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
 )
 
 // scope finds the columns that a query mentions.
@@ -27,8 +27,8 @@ type owner struct {
 func (a *analysis) isJoin() bool { return len(a.Inputs) > 1 }
 
 func (a *analysis) readFrom() {
-	for n := range a.Tree.Child(syntax.From).Children() {
-		if n.Kind == syntax.Join {
+	for n := range a.Tree.Child(ast.From).Children() {
+		if n.Kind == ast.Join {
 			n = n.First
 		}
 		input := Input{Name: n.Text(), Alias: n.Text(), Source: a.catalog.Source(n.Text())}
@@ -79,11 +79,11 @@ func (i *Input) columns() []Column {
 
 // reference returns a column as it stands in the rewritten tree: qualified in a
 // join, and bare otherwise.
-func (a *analysis) reference(alias, name string) *syntax.Node {
+func (a *analysis) reference(alias, name string) *ast.Node {
 	if !a.isJoin() {
-		return syntax.NewNode(syntax.Column, name)
+		return ast.NewNode(ast.Column, name)
 	}
-	return syntax.NewNode(syntax.Column, name, syntax.NewNode(syntax.Name, alias))
+	return ast.NewNode(ast.Column, name, ast.NewNode(ast.Name, alias))
 }
 
 func isWindowBound(name string) bool { return name == "WINDOWSTART" || name == "WINDOWEND" }
@@ -99,14 +99,14 @@ func systemType(name string) *Type {
 }
 
 // column resolves a column reference, qualifies it if need be, and notes it.
-func (a *analysis) column(n *syntax.Node) *Type {
+func (a *analysis) column(n *ast.Node) *Type {
 	name := n.Text()
 	input, t := a.inputOf(n), systemType(name)
 	if input != nil {
 		if column := input.Source.Column(name); column != nil {
 			t = column.Type
 		} else if t == nil {
-			a.unresolved(n, "%s has no column %s", syntax.QuoteName(input.Name), syntax.QuoteName(name))
+			a.unresolved(n, "%s has no column %s", ast.QuoteName(input.Name), ast.QuoteName(name))
 		}
 	}
 	read := Read{Name: name, Type: t}
@@ -117,7 +117,7 @@ func (a *analysis) column(n *syntax.Node) *Type {
 	return t
 }
 
-func (a *analysis) inputOf(n *syntax.Node) *Input {
+func (a *analysis) inputOf(n *ast.Node) *Input {
 	name := n.Text()
 	if n.First != nil {
 		return a.inputNamed(n.First)
@@ -127,29 +127,29 @@ func (a *analysis) inputOf(n *syntax.Node) *Input {
 	}
 	switch found := a.owners[name]; {
 	case found.ambiguous:
-		a.unresolved(n, "more than one source has a column %s; qualify it", syntax.QuoteName(name))
+		a.unresolved(n, "more than one source has a column %s; qualify it", ast.QuoteName(name))
 	case found.input != nil:
-		n.First = syntax.NewNode(syntax.Name, found.input.Alias)
+		n.First = ast.NewNode(ast.Name, found.input.Alias)
 		return found.input
 	case systemType(name) == nil && !a.mayBeSyntheticKey(name):
-		a.unresolved(n, "no source has a column %s", syntax.QuoteName(name))
+		a.unresolved(n, "no source has a column %s", ast.QuoteName(name))
 	}
 	return nil
 }
 
-func (a *analysis) inputNamed(qualifier *syntax.Node) *Input {
+func (a *analysis) inputNamed(qualifier *ast.Node) *Input {
 	input := a.byAlias[qualifier.Text()]
 	if !a.isJoin() && qualifier.Text() == a.Inputs[0].Alias {
 		input = &a.Inputs[0]
 	}
 	if input == nil {
-		a.problem(qualifier, "%s is not a source or alias of this query", syntax.QuoteName(qualifier.Text()))
+		a.problem(qualifier, "%s is not a source or alias of this query", ast.QuoteName(qualifier.Text()))
 	}
 	return input
 }
 
 // unresolved reports a column that is not there, if that is certain.
-func (a *analysis) unresolved(at *syntax.Node, format string, args ...any) {
+func (a *analysis) unresolved(at *ast.Node, format string, args ...any) {
 	if a.Exact {
 		a.problem(at, format, args...)
 	}
@@ -178,14 +178,14 @@ func (a *analysis) noteRead(read Read) {
 
 // parameters binds the parameters of the lambdas around an expression.
 type parameters struct {
-	lambda *syntax.Node
+	lambda *ast.Node
 	types  []*Type
 	outer  *parameters
 }
 
 func (p *parameters) lookup(name string) (t *Type, bound bool) {
 	for ; p != nil; p = p.outer {
-		for i, n := 0, p.lambda.First; n.Kind == syntax.Name; i, n = i+1, n.Next {
+		for i, n := 0, p.lambda.First; n.Kind == ast.Name; i, n = i+1, n.Next {
 			if n.Text() == name {
 				return argument(p.types, i), true
 			}

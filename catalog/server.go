@@ -7,7 +7,8 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -16,7 +17,7 @@ import (
 // that the caller chose stay.
 func (c *Catalog) learnFromServer(s *script.Script) {
 	state := s.Server
-	if version, err := syntax.ParseVersion(state.Info.Version); err == nil && c.settings.Version.IsZero() {
+	if version, err := syntax.ParseVersion(state.Info.Version); err == nil && c.settings.Version == (syntax.Version{}) {
 		c.settings.Version = version
 	}
 	c.settings.Complete = c.settings.Complete || !state.Properties.Unknown
@@ -111,7 +112,7 @@ func (s *Source) describe(described *cluster.Source) {
 // describeItems makes a query's items agree with the columns that it really has.
 func (q *Query) describeItems(source *Source) {
 	q.Items = slices.DeleteFunc(q.Items, func(item Column) bool {
-		return q.Exact && item.Node.Kind != syntax.Item && source.Column(item.Name) == nil
+		return q.Exact && item.Node.Kind != ast.Item && source.Column(item.Name) == nil
 	})
 	for i := range q.Items {
 		if actual := source.Column(q.Items[i].Name); actual != nil {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
 )
 
 // Source is a stream or a table. Treat it as read-only.
@@ -54,19 +54,19 @@ type Column struct {
 	// catalog lacks, so it may choose another.
 	Unconfirmed bool
 	// Node is the declaration or select item that gives the column, if any.
-	Node *syntax.Node
+	Node *ast.Node
 	// Value is the expression that a query computes it by, with the server's
 	// rewrites made. Among [Query.Items] it may be a star that was not expanded.
-	Value *syntax.Node
+	Value *ast.Node
 }
 
 // Property is a WITH property in effect.
 type Property struct {
 	Key, Value string
 	// Literal is the kind of Value: a string, a number and so on.
-	Literal syntax.Kind
+	Literal ast.Kind
 	// Node is where the statement sets it, or nil for a default.
-	Node *syntax.Node
+	Node *ast.Node
 }
 
 // Column returns the column of that exact name, or nil. s may be nil.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // Type is a KSQL type. It is immutable. A nil *Type is an unknown one, and may
@@ -210,7 +210,7 @@ func (t *Type) append(dst []byte) []byte {
 	case t == nil:
 		return append(dst, '?')
 	case t.custom:
-		return append(dst, syntax.QuoteName(t.base)...)
+		return append(dst, ast.QuoteName(t.base)...)
 	}
 	dst = append(dst, t.base...)
 	switch {
@@ -230,7 +230,7 @@ func (t *Type) append(dst []byte) []byte {
 	}
 	separator := "<"
 	for _, field := range t.fields {
-		dst = append(append(append(dst, separator...), syntax.QuoteName(field.Name)...), ' ')
+		dst = append(append(append(dst, separator...), ast.QuoteName(field.Name)...), ' ')
 		dst, separator = field.Type.append(dst), ", "
 	}
 	return append(dst, '>')

@@ -3,13 +3,13 @@ package client
 import (
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // lex returns the tokens of text without its comments. It refuses text that
 // would run on into the statement after it, or that hides a line.
 func lex(text string) ([]token, error) {
-	file, all, err := syntax.Tokens(text)
+	file, all, err := ast.Tokens(text)
 	if err != nil {
 		return nil, err
 	}
@@ -23,9 +23,9 @@ func lex(text string) ([]token, error) {
 		written := file.Text[t.Span.Start:t.Span.End]
 		end = t.Span.End
 		switch t.Class {
-		case syntax.InvalidToken:
+		case ast.InvalidToken:
 			return nil, file.Errorf(t.Span.Start, "a stray character, or a quote or comment that is not closed")
-		case syntax.CommentToken:
+		case ast.CommentToken:
 			if next, bare := strings.CutPrefix(written, "--\n"); bare && !blankOrComment(next) {
 				return nil, file.Errorf(t.Span.Start, `a bare "--" hides the next line from ksqlDB: remove it, or add a space`)
 			}

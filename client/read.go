@@ -8,6 +8,8 @@ import (
 	"net/http"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -154,7 +156,7 @@ func (c *Client) readOptional(ctx context.Context, q question) (answer entity, k
 // quote always uses backticks: some names that are fine elsewhere, such as
 // TABLES, are keywords after DESCRIBE.
 func quote(name string) string {
-	if quoted := syntax.QuoteName(name); quoted != name {
+	if quoted := ast.QuoteName(name); quoted != name {
 		return quoted
 	}
 	return "`" + name + "`"
@@ -163,5 +165,5 @@ func quote(name string) string {
 // extendedComesFirst takes a version that it cannot read for a recent one.
 func extendedComesFirst(reported string) bool {
 	version, err := syntax.ParseVersion(reported)
-	return err == nil && version.Before(6, 2)
+	return err == nil && !release.ExtendedAfterName.In(version)
 }

@@ -22,6 +22,9 @@ type Properties struct {
 	ProcessingLogStream string `json:"processingLogStream,omitempty"`
 	// ServiceID is ksql.service.id.
 	ServiceID string `json:"serviceId,omitempty"`
+	// Running holds those settings that decide how statements run, such as the limit
+	// on queries, by name and without the prefix "ksql.streams.".
+	Running map[string]string `json:"running,omitempty"`
 }
 
 // PropertiesFrom picks what matters out of a server's settings.

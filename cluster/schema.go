@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // SQL writes the type as KSQL. It is not exact where the server left something
@@ -26,14 +26,14 @@ func (s Schema) SQL() (text string, exact bool) {
 		fields := make([]string, len(s.Fields))
 		for i, field := range s.Fields {
 			member, memberExact := field.Schema.SQL()
-			fields[i] = syntax.QuoteName(field.Name) + " " + member
+			fields[i] = ast.QuoteName(field.Name) + " " + member
 			exact = exact && memberExact
 		}
 		// With no space, "<>" would be read as an operator.
 		return "STRUCT<" + cmp.Or(strings.Join(fields, ", "), " ") + ">", exact
 	case s.Type == "DECIMAL" || s.Type == "ARRAY" || s.Type == "MAP" || s.Type == "" || strings.Trim(s.Type, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "":
 		// An edited snapshot must not be able to write statements.
-		return syntax.QuoteName(s.Type), false
+		return ast.QuoteName(s.Type), false
 	}
 	return s.Type, true
 }

@@ -28,6 +28,12 @@ type State struct {
 	// ConnectorsUnknown is set when the server could not list its connectors,
 	// as when it has no Kafka Connect. An empty Connectors then proves nothing.
 	ConnectorsUnknown bool `json:"connectorsUnknown,omitempty"`
+	// Topics gives the number of partitions of each Kafka topic that the server
+	// lists. It is nil if the server would not list them.
+	Topics map[string]int `json:"topics,omitzero"`
+	// Functions gives the kind of each function, SCALAR, AGGREGATE or TABLE, by its
+	// upper-case name. It is nil if the server would not list them.
+	Functions map[string]string `json:"functions,omitzero"`
 }
 
 // Info identifies a server.

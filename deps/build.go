@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -135,7 +135,7 @@ func (g *Graph) linkDefinitions() {
 }
 
 func (g *Graph) topicOf(d *script.Definition) string {
-	topic := property.Of(d.Statement, property.Topic)
+	topic := d.Statement.PropertyText(property.Topic)
 	if topic == "" && d.Query() != nil {
 		return g.topicPrefix + d.Key.Name
 	}

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/lazy"
-	"github.com/ksqldiff/ksqldiff/internal/property"
 	"github.com/ksqldiff/ksqldiff/script"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // topicName is what Kafka allows. Any other value, such as a config provider's
@@ -75,11 +75,11 @@ func withPrefix(sorted []string, prefix string) []string {
 }
 
 func (g *Graph) setting(connector int32, name string) string {
-	return strings.TrimSpace(property.Of(g.nodes[connector].Definition.Statement, name))
+	return strings.TrimSpace(g.nodes[connector].Definition.Statement.PropertyText(name))
 }
 
 func (n *Node) isSourceConnector() bool {
-	return n.Key.Kind == identity.Connector && n.Definition != nil && n.Definition.Statement.Flags&syntax.SourceFlag != 0
+	return n.Key.Kind == identity.Connector && n.Definition != nil && n.Definition.Statement.Flags&ast.SourceFlag != 0
 }
 
 func (g *Graph) linkConnector(connector int32, name string) {
@@ -93,7 +93,7 @@ func (g *Graph) linkConnector(connector int32, name string) {
 // linkNamedConnector ties a source's topic to the connector that its WITH names.
 func (g *Graph) linkNamedConnector(source *script.Definition, topic int32) {
 	for _, key := range [...]string{property.SourceConnector, property.SourcedByConnector} {
-		name := property.Of(source.Statement, key)
+		name := source.Statement.PropertyText(key)
 		if name == "" {
 			continue
 		}

@@ -2,7 +2,7 @@ package deps
 
 import (
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 )
 
 // CreateAll orders the creation of every definition in the script (after
@@ -82,8 +82,8 @@ func (g *Graph) topicStages(topic int32, chosen *set, tasks []int32) [][]int32 {
 				stage = feeding
 			case e.relation == Write:
 				stage = derived
-			case !property.Value.IsDeclared(statement):
-			case property.UsesRegistry(property.Of(statement, property.KeyFormat)) && !property.Key.IsDeclared(statement):
+			case !statement.Declares(property.Value):
+			case property.UsesRegistry(statement.PropertyText(property.KeyFormat)) && !statement.Declares(property.Key):
 			case statement.Property(property.Partitions) != nil:
 				stage = sized
 			default:

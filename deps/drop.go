@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
+	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // Drop orders the removal of just these objects. If another source is
@@ -65,7 +67,7 @@ func (g *Graph) drop(chosen *set) (Order, error) {
 		}
 	}
 	// A constraint that the server hid may name any other source.
-	isUncertain := func(n *Node) bool { return n.Incomplete && !g.version.Before(6, 2) }
+	isUncertain := func(n *Node) bool { return n.Incomplete && release.DropStopsQuery.In(g.version) }
 	s.prefer(s.split(chosen, isUncertain))
 	order, cycle := s.order()
 	if cycle != nil {
@@ -83,6 +85,6 @@ func (g *Graph) terminatesOwnQuery(source int32) bool {
 	}
 	// From 6.2 the DROP stops the query, though servers have left it running
 	// where an INSERT INTO wrote to the source too.
-	return g.version.IsZero() || g.version.Before(6, 2) ||
+	return g.version == (syntax.Version{}) || !release.DropStopsQuery.In(g.version) ||
 		slices.ContainsFunc(g.in.of(source), func(e int32) bool { return g.edges[e].relation == Write })
 }

@@ -107,7 +107,7 @@ type Option func(*settings)
 // an order is valid on every version.
 func WithVersion(version syntax.Version) Option {
 	return func(s *settings) {
-		if !version.IsZero() {
+		if version != (syntax.Version{}) {
 			s.version = version
 		}
 	}

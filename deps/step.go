@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/script"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // Action is what a step does.
@@ -36,7 +36,7 @@ type Step struct {
 func (s Step) SQL() string {
 	switch {
 	case s.Action == Drop:
-		return "DROP " + strings.ToUpper(string(s.Key.Kind)) + " " + syntax.QuoteName(s.Key.Name) + ";"
+		return "DROP " + strings.ToUpper(string(s.Key.Kind)) + " " + ast.QuoteName(s.Key.Name) + ";"
 	case s.Action == Terminate && s.QueryID != "":
 		return "TERMINATE " + quoteQueryID(s.QueryID) + ";"
 	}
@@ -46,10 +46,10 @@ func (s Step) SQL() string {
 // quoteQueryID leaves lower case bare, unlike a name: servers to 5.5 keep the
 // case of InsertQuery_1 as typed, and later ones ignore it.
 func quoteQueryID(id string) string {
-	if upper := strings.ToUpper(id); len(upper) == len(id) && syntax.QuoteName(upper) == upper {
+	if upper := strings.ToUpper(id); len(upper) == len(id) && ast.QuoteName(upper) == upper {
 		return id
 	}
-	return syntax.QuoteName(id)
+	return ast.QuoteName(id)
 }
 
 // String describes the step. It holds nothing of a definition but its key.

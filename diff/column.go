@@ -2,7 +2,7 @@ package diff
 
 import (
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // column compares two columns of one name.
@@ -45,29 +45,29 @@ func (c *comparison) column(before, after *catalog.Column) {
 }
 
 // marker tells KEY from PRIMARY KEY, which are one kind of column.
-func marker(column *catalog.Column) syntax.Op {
-	if column.Node == nil || column.Node.Kind != syntax.ColumnDef {
+func marker(column *catalog.Column) ast.Op {
+	if column.Node == nil || column.Node.Kind != ast.ColumnDef {
 		return 0
 	}
 	return column.Node.Op
 }
 
-func isNumber(n *syntax.Node) bool {
-	if n.Kind == syntax.Unary {
+func isNumber(n *ast.Node) bool {
+	if n.Kind == ast.Unary {
 		n = n.First
 	}
 	return n.Kind.IsNumber()
 }
 
 func isStar(column *catalog.Column) bool {
-	return column.Value != nil && (column.Value.Kind == syntax.Star || column.Value.Kind == syntax.FieldStar)
+	return column.Value != nil && (column.Value.Kind == ast.Star || column.Value.Kind == ast.FieldStar)
 }
 
 func label(column *catalog.Column) string {
 	if isStar(column) {
 		return column.Name
 	}
-	return syntax.QuoteName(column.Name)
+	return ast.QuoteName(column.Name)
 }
 
 func (c *comparison) changeColumn(action Action, before, after *catalog.Column) {
@@ -92,10 +92,10 @@ func columnPart(column *catalog.Column, withType bool) part {
 			text += " KEY"
 		}
 		if column.HeaderKey != "" {
-			text += "(" + syntax.QuoteString(column.HeaderKey) + ")"
+			text += "(" + ast.QuoteString(column.HeaderKey) + ")"
 		}
 		return part{text, node}
-	case node.Kind == syntax.Item:
+	case node.Kind == ast.Item:
 		text = node.String()
 	case column.Value.String() != text: // one of a star's columns
 		text = column.Value.String() + " AS " + text

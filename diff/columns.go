@@ -5,7 +5,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 )
 
 // columnLists is the two lists of columns under comparison.
@@ -36,7 +36,7 @@ func (c *comparison) columns() {
 	lists := c.columnLists()
 	if c.old.Plan == nil && c.updated.Plan == nil {
 		for _, side := range property.Sides {
-			if c.old.Source.Partial && !side.IsDeclared(c.old.Statement) && side.IsDeclared(c.updated.Statement) {
+			if c.old.Source.Partial && !c.old.Statement.Declares(side) && c.updated.Statement.Declares(side) {
 				c.refuse(false, "the old columns come from Schema Registry, so it is not known whether the new ones keep them")
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -89,7 +90,7 @@ func (c *comparison) assume(format string, args ...any) {
 // part is one side of a change: its text, and the node that gives its place.
 type part struct {
 	text string
-	at   *syntax.Node
+	at   *ast.Node
 }
 
 func newChange(action Action, path string, old, updated *catalog.Definition, before, after part) Change {
@@ -101,7 +102,7 @@ func newChange(action Action, path string, old, updated *catalog.Definition, bef
 	return Change{action, path, before.text, after.text, position(old, before.at), position(updated, after.at)}
 }
 
-func position(d *catalog.Definition, n *syntax.Node) syntax.Position {
+func position(d *catalog.Definition, n *ast.Node) syntax.Position {
 	if n == nil {
 		return d.Position()
 	}
@@ -112,7 +113,7 @@ func (c *comparison) change(action Action, path string, before, after part) {
 	c.Changes = append(c.Changes, newChange(action, path, c.old, c.updated, before, after))
 }
 
-func (c *comparison) changeNodes(path string, before, after *syntax.Node) {
+func (c *comparison) changeNodes(path string, before, after *ast.Node) {
 	c.change(Changed, path, part{before.String(), before}, part{after.String(), after})
 }
 
@@ -152,7 +153,7 @@ func (c *comparison) source() {
 	}
 	if before.Text() != after.Text() {
 		c.differs = true
-		c.change(Changed, "sink", part{text: syntax.QuoteName(before.Text())}, part{text: syntax.QuoteName(after.Text())})
+		c.change(Changed, "sink", part{text: ast.QuoteName(before.Text())}, part{text: ast.QuoteName(after.Text())})
 	}
 	c.properties()
 	c.columns()
@@ -164,12 +165,12 @@ func (c *comparison) source() {
 	}
 }
 
-func kindOf(statement *syntax.Node) string {
+func kindOf(statement *ast.Node) string {
 	kind := "STREAM"
-	if statement.Kind == syntax.CreateTable {
+	if statement.Kind == ast.CreateTable {
 		kind = "TABLE"
 	}
-	if statement.Flags&syntax.SourceFlag != 0 {
+	if statement.Flags&ast.SourceFlag != 0 {
 		return "SOURCE " + kind
 	}
 	return kind

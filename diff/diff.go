@@ -14,7 +14,7 @@ import (
 	"errors"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/sole"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -48,15 +48,15 @@ func same(old, updated string, o options) (bool, error) {
 
 // sameSole decides the usual case, one statement a side, on pooled trees.
 func sameSole(old, updated string, o options) (same, decided bool) {
-	oldReader, newReader := syntax.NewReader(old, o.oldSyntax()...), syntax.NewReader(updated, o.syntax()...)
+	oldReader, newReader := ast.NewReader(old, o.oldSyntax()...), ast.NewReader(updated, o.syntax()...)
 	defer oldReader.Close()
 	defer newReader.Close()
-	a, b := sole.Definition(oldReader), sole.Definition(newReader)
+	a, b := oldReader.Only(), newReader.Only()
 	if a == nil || b == nil || !a.Kind.CreatesSource() || !b.Kind.CreatesSource() {
 		return false, false
 	}
 	if o.observed {
-		e := echo{text: oldReader.Text(), settings: o.settings()}
+		e := reconciler{text: oldReader.Text(), settings: o.settings()}
 		e.reconcile(a, b)
 	}
 	return a.Equal(b), true

@@ -5,15 +5,17 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// echo undoes what a server does to a statement before it stores it. It changes
+// reconciler undoes what a server does to a statement before it stores it. It changes
 // the stored tree only where the desired one is silent and the server could have
 // added what is there, so whatever still differs afterwards is a real change.
-type echo struct {
+type reconciler struct {
 	text     string // the stored text, whose spelling sometimes says more than its tree
 	settings catalog.Settings
 	types    *catalog.Catalog
@@ -26,18 +28,18 @@ type echo struct {
 	reporting bool
 	reasons   []string // why the match is inexact
 
-	query     *syntax.Node // the stored one
-	reprinted bool         // the server prints this sort of statement anew
+	query     *ast.Node // the stored one
+	reprinted bool      // the server prints this sort of statement anew
 	// fromRecentServer says that the text has CLEANUP_POLICY, which only a server
 	// writes, from 7.4.
 	fromRecentServer bool
 
 	columns   []mention       // see mentioned
 	free      naming.Counters // the lowest numbers that generated names can still have
-	expansion map[string]*syntax.Node
+	expansion map[string]*ast.Node
 }
 
-func (e *echo) inexact(reason string) {
+func (e *reconciler) inexact(reason string) {
 	if e.reporting && !slices.Contains(e.reasons, reason) {
 		e.reasons = append(e.reasons, reason)
 	}
@@ -45,41 +47,41 @@ func (e *echo) inexact(reason string) {
 
 // mayBeBefore reports whether a server older than major.minor may have stored the
 // text. A live server may have been upgraded since.
-func (e *echo) mayBeBefore(major, minor int) bool {
-	return !e.fromRecentServer && (e.live || e.settings.Version.IsZero() || e.settings.Version.Before(major, minor))
+func (e *reconciler) mayBeBefore(rule release.Rule) bool {
+	return !e.fromRecentServer && (e.live || e.settings.Version == (syntax.Version{}) || !rule.In(e.settings.Version))
 }
 
-func (e *echo) reconcile(stored, desired *syntax.Node) {
-	e.query, e.reprinted = stored.Child(syntax.Query), stored.Kind.CreatesSource()
+func (e *reconciler) reconcile(stored, desired *ast.Node) {
+	e.query, e.reprinted = stored.Child(ast.Query), stored.Kind.CreatesSource()
 	e.fromRecentServer = stored.Property(property.Cleanup) != nil
 	if stored.Kind.CreatesSource() && desired.Kind.CreatesSource() {
 		e.spelling(stored, desired)
 		e.properties(stored, desired)
 	}
-	if stored.Kind != syntax.CreateConnector {
+	if stored.Kind != ast.CreateConnector {
 		e.children(stored, desired)
 	}
 }
 
 // properties removes the injected properties, and the inferred columns.
-func (e *echo) properties(stored, desired *syntax.Node) {
+func (e *reconciler) properties(stored, desired *ast.Node) {
 	var keyInferred, valueInferred bool
-	if e.query == nil && desired.Child(syntax.Query) == nil {
-		keyInferred, valueInferred = e.inferred(stored, desired, &property.Key), e.inferred(stored, desired, &property.Value)
+	if e.query == nil && desired.Child(ast.Query) == nil {
+		keyInferred, valueInferred = e.inferred(stored, desired, property.Key), e.inferred(stored, desired, property.Value)
 	}
 	// Both lists are sorted.
-	written := desired.Child(syntax.Properties)
+	written := desired.Child(ast.Properties)
 	if written != nil {
 		written = written.First
 	}
-	property.Remove(stored, func(p *syntax.Node) bool {
-		for written != nil && written.Text() < p.Text() {
+	stored.RemoveProperties(func(key, value string) bool {
+		for written != nil && written.Text() < key {
 			written = written.Next
 		}
-		if written != nil && written.Text() == p.Text() {
+		if written != nil && written.Text() == key {
 			return false
 		}
-		switch value := p.First.Text(); p.Text() {
+		switch key {
 		case property.Partitions, property.Replicas, property.Retention:
 			return true
 		case property.Cleanup:
@@ -87,11 +89,11 @@ func (e *echo) properties(stored, desired *syntax.Node) {
 		case property.Topic:
 			return e.query != nil && e.isDefaultTopic(value, stored.Text())
 		case property.KeyFormat, property.ValueFormat:
-			return e.query == nil && value == e.settings.DefaultFormat(p.Text() == property.KeyFormat)
+			return e.query == nil && value == e.settings.DefaultFormat(key == property.KeyFormat)
 		case property.KeySchemaID: // only old servers add the ID of what they inferred
-			return keyInferred && e.mayBeBefore(7, 2)
+			return keyInferred && e.mayBeBefore(release.NeverAddsID)
 		case property.ValueSchemaID, property.SchemaID, property.AvroSchemaID:
-			return valueInferred && e.mayBeBefore(7, 2)
+			return valueInferred && e.mayBeBefore(release.NeverAddsID)
 		case property.KeySchemaName:
 			return desired.Property(property.KeySchemaID) != nil
 		case property.ValueSchemaName:
@@ -101,7 +103,7 @@ func (e *echo) properties(stored, desired *syntax.Node) {
 	})
 }
 
-func (e *echo) isDefaultTopic(topic, name string) bool {
+func (e *reconciler) isDefaultTopic(topic, name string) bool {
 	if prefix, named := strings.CutSuffix(topic, name); !named || prefix == e.settings.TopicPrefix {
 		return named
 	}
@@ -110,28 +112,28 @@ func (e *echo) isDefaultTopic(topic, name string) bool {
 }
 
 // inferred removes one side's columns if Schema Registry supplied them.
-func (e *echo) inferred(stored, desired *syntax.Node, side *property.Side) bool {
-	if !property.UsesRegistry(property.Of(stored, side.Format)) || side.IsDeclared(desired) || !side.IsDeclared(stored) {
+func (e *reconciler) inferred(stored, desired *ast.Node, side *property.Side) bool {
+	if !property.UsesRegistry(stored.PropertyText(side.Format)) || desired.Declares(side) || !stored.Declares(side) {
 		return false
 	}
-	property.RemoveColumns(stored, side)
-	restoreOrder(stored.Child(syntax.Columns), desired.Child(syntax.Columns))
+	stored.RemoveColumns(side)
+	restoreOrder(stored.Child(ast.Columns), desired.Child(ast.Columns))
 	e.inexact("its columns were inferred from Schema Registry")
 	return true
 }
 
 // restoreOrder undoes what inference does to the declared columns, which is to
 // put headers first. Within each kind the order stays as it was stored.
-func restoreOrder(stored, desired *syntax.Node) {
-	isHeader := func(column *syntax.Node) bool { return column.Op == syntax.Header || column.Op == syntax.Headers }
+func restoreOrder(stored, desired *ast.Node) {
+	isHeader := func(column *ast.Node) bool { return column.Op == ast.Header || column.Op == ast.Headers }
 	if stored == nil || !isHeader(stored.First) {
 		return
 	}
-	byKind := map[bool][]*syntax.Node{}
+	byKind := map[bool][]*ast.Node{}
 	for column := range stored.Children() {
 		byKind[isHeader(column)] = append(byKind[isHeader(column)], column)
 	}
-	var ordered []*syntax.Node
+	var ordered []*ast.Node
 	for column := range desired.Children() {
 		if queue := byKind[isHeader(column)]; len(queue) > 0 {
 			ordered, byKind[isHeader(column)] = append(ordered, queue[0]), queue[1:]
@@ -142,7 +144,7 @@ func restoreOrder(stored, desired *syntax.Node) {
 
 // children reconciles two lists element by element. Where one list is longer it
 // passes over elements that do not correspond, so that an insertion shows as such.
-func (e *echo) children(stored, desired *syntax.Node) {
+func (e *reconciler) children(stored, desired *ast.Node) {
 	surplus, counted := 0, false
 	for s, d := stored.First, desired.First; s != nil && d != nil; {
 		if e.reporting && !corresponds(s, d) {
@@ -164,16 +166,16 @@ func (e *echo) children(stored, desired *syntax.Node) {
 	}
 }
 
-func corresponds(a, b *syntax.Node) bool {
-	if a.Kind == syntax.Item && b.Kind == syntax.Item {
+func corresponds(a, b *ast.Node) bool {
+	if a.Kind == ast.Item && b.Kind == ast.Item {
 		a, b = a.First, b.First
 	}
 	return a.Kind == b.Kind && a.Text() == b.Text()
 }
 
-func (e *echo) node(stored, desired *syntax.Node) {
+func (e *reconciler) node(stored, desired *ast.Node) {
 	if stored.Kind != desired.Kind {
-		if desired.Kind == syntax.CustomType {
+		if desired.Kind == ast.CustomType {
 			e.customType(stored, desired)
 		} else if e.reprinted {
 			e.number(stored, desired)
@@ -181,26 +183,26 @@ func (e *echo) node(stored, desired *syntax.Node) {
 		return
 	}
 	switch stored.Kind {
-	case syntax.Properties:
+	case ast.Properties:
 		return
-	case syntax.Column:
+	case ast.Column:
 		e.qualifier(stored, desired)
 		return
-	case syntax.Within:
+	case ast.Within:
 		e.within(stored, desired)
 	}
-	if e.children(stored, desired); stored.Kind == syntax.Item && desired.Text() == "" && stored.Text() != "" {
+	if e.children(stored, desired); stored.Kind == ast.Item && desired.Text() == "" && stored.Text() != "" {
 		e.alias(stored)
 	}
 }
 
 // customType puts back the name of a type that the server wrote out.
-func (e *echo) customType(stored, desired *syntax.Node) {
-	if e.allTypes || e.types.Type(desired.Text()) != nil || stored.Kind < syntax.PrimitiveType || stored.Kind > syntax.StructType {
+func (e *reconciler) customType(stored, desired *ast.Node) {
+	if e.allTypes || e.types.Type(desired.Text()) != nil || stored.Kind < ast.PrimitiveType || stored.Kind > ast.StructType {
 		return
 	}
 	if e.expansion == nil {
-		e.expansion = map[string]*syntax.Node{}
+		e.expansion = map[string]*ast.Node{}
 	}
 	if earlier, seen := e.expansion[desired.Text()]; !seen {
 		written := *stored
@@ -213,10 +215,10 @@ func (e *echo) customType(stored, desired *syntax.Node) {
 }
 
 // replace makes stored a copy of desired, in its own place.
-func replace(stored, desired *syntax.Node) {
+func replace(stored, desired *ast.Node) {
 	next, span := stored.Next, stored.Span
 	*stored = *desired.Clone()
-	stored.Walk(func(n *syntax.Node) bool {
+	stored.Walk(func(n *ast.Node) bool {
 		n.Span = span
 		return true
 	})

@@ -4,9 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/internal/printed"
-	"github.com/ksqldiff/ksqldiff/normalize"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/echo"
 )
 
 // The server's printer loses meaning in a few places. Where the stored text is
@@ -15,37 +14,37 @@ import (
 
 // spelling takes in what the stored text's spelling shows, if the text is surely
 // a server's, or desired has a name that only the spelling can confirm.
-func (e *echo) spelling(stored, desired *syntax.Node) {
-	unquoted := printed.HasUnquoted(stored, e.text)
-	if e.fromRecentServer || unquoted && printed.HasServersLayout(stored, e.text) && printed.LosesQuotes(desired) {
-		printed.Recover(stored, e.text, e.settings.Version)
+func (e *reconciler) spelling(stored, desired *ast.Node) {
+	unquoted := echo.HasUnquoted(stored, e.text)
+	if e.fromRecentServer || unquoted && echo.HasServersLayout(stored, e.text) && echo.LosesQuotes(desired) {
+		echo.Recover(stored, e.text, e.settings.Version)
 	}
 	if unquoted {
-		normalize.Statement(stored)
+		ast.Canonicalize(stored)
 		e.inexact("the server prints a lambda's parameters and the x of x->* without quotes")
 	}
 }
 
 // number puts back a number that reads as another kind once it is printed.
-func (e *echo) number(stored, desired *syntax.Node) {
-	if stored.Kind < syntax.Integer || stored.Kind > syntax.Double {
+func (e *reconciler) number(stored, desired *ast.Node) {
+	if stored.Kind < ast.Integer || stored.Kind > ast.Double {
 		return
 	}
 	written, literal := e.text[stored.Span.Start:stored.Span.End], desired
-	if desired.Kind == syntax.Unary {
+	if desired.Kind == ast.Unary {
 		var negative bool
-		if written, negative = strings.CutPrefix(written, "-"); !negative || desired.Op != syntax.Subtract {
+		if written, negative = strings.CutPrefix(written, "-"); !negative || desired.Op != ast.Subtract {
 			return
 		}
 		literal = desired.First
 	}
 	var printedAlike bool
 	switch literal.Kind {
-	case syntax.Double:
+	case ast.Double:
 		printedAlike = literal != desired && stored.Text() == "-"+literal.Text()
-	case syntax.Decimal:
+	case ast.Decimal:
 		printedAlike = written == printedDecimal(literal.Text())
-	case syntax.Integer:
+	case ast.Integer:
 		printedAlike = literal != desired && written == literal.Text()
 	}
 	if printedAlike {
@@ -76,13 +75,13 @@ func printedDecimal(text string) string {
 
 // within puts back the second half of WITHIN (5 SECONDS, 5 MINUTES). The printer
 // compares only the amounts, and prints the first half if they are equal.
-func (e *echo) within(stored, desired *syntax.Node) {
+func (e *reconciler) within(stored, desired *ast.Node) {
 	before := stored.First
-	if !e.reprinted || before.Next != nil && before.Next.Kind == syntax.Duration {
+	if !e.reprinted || before.Next != nil && before.Next.Kind == ast.Duration {
 		return
 	}
 	e.inexact("the server prints WITHIN (n, n) as WITHIN n, whatever the units")
-	if after := desired.First.Next; after != nil && after.Kind == syntax.Duration && after.Text() == before.Text() && before.Equal(desired.First) {
+	if after := desired.First.Next; after != nil && after.Kind == ast.Duration && after.Text() == before.Text() && before.Equal(desired.First) {
 		restored := after.Clone()
 		restored.Span, restored.Next, before.Next = before.Span, before.Next, restored
 	}

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // Without a catalog the sources' columns are unknown, except for those that the
@@ -15,7 +16,7 @@ import (
 type mention struct{ name, qualifier string }
 
 // mentioned returns the mentions of a column in the stored query, sorted.
-func (e *echo) mentioned(name string) []mention {
+func (e *reconciler) mentioned(name string) []mention {
 	if e.columns == nil {
 		e.columns = appendMentions(make([]mention, 0, 16), e.query)
 		slices.SortFunc(e.columns, func(a, b mention) int {
@@ -32,51 +33,53 @@ func (e *echo) mentioned(name string) []mention {
 }
 
 // appendMentions passes over lambdas' bare names, which may be parameters.
-func appendMentions(all []mention, parent *syntax.Node) []mention {
-	parent.Walk(func(n *syntax.Node) bool {
-		if n.Kind == syntax.Column && n.First != nil {
+func appendMentions(all []mention, parent *ast.Node) []mention {
+	parent.Walk(func(n *ast.Node) bool {
+		if n.Kind == ast.Column && n.First != nil {
 			all = append(all, mention{n.Text(), n.First.Text()})
-		} else if n.Kind == syntax.Column {
+		} else if n.Kind == ast.Column {
 			all = append(all, mention{name: n.Text()})
 		}
-		return n.Kind != syntax.Lambda
+		return n.Kind != ast.Lambda
 	})
 	return all
 }
 
 // inSeveralSources reports whether a column is known to be in more than one source.
-func (e *echo) inSeveralSources(name string) bool {
+func (e *reconciler) inSeveralSources(name string) bool {
 	mentions := e.mentioned(name)
 	return naming.IsPseudocolumn(name) || len(mentions) > 1 && mentions[0].qualifier != ""
 }
 
 // qualifier removes the one that the server gave to a bare column in a join.
-func (e *echo) qualifier(stored, desired *syntax.Node) {
+func (e *reconciler) qualifier(stored, desired *ast.Node) {
 	if stored.First != nil && desired.First == nil && !e.resolvable && e.isJoin() && !e.inSeveralSources(stored.Text()) {
 		stored.First = nil
 	}
 }
 
-func (e *echo) isJoin() bool { return e.query != nil && e.query.Child(syntax.From).First.Next != nil }
+func (e *reconciler) isJoin() bool {
+	return e.query != nil && e.query.Child(ast.From).First.Next != nil
+}
 
 // alias removes an item's alias if the server could have generated it.
-func (e *echo) alias(item *syntax.Node) {
+func (e *reconciler) alias(item *ast.Node) {
 	if e.resolvable {
 		return
 	}
 	alias, value := item.Text(), item.First
 	switch {
-	case value.Kind == syntax.Column && value.First == nil:
+	case value.Kind == ast.Column && value.First == nil:
 		if alias == value.Text() {
 			item.SetText("")
 		}
 		return
-	case value.Kind == syntax.Column:
+	case value.Kind == ast.Column:
 		if !e.isJoinName(alias, value) {
 			return
 		}
-	case value.Kind == syntax.Field && e.mayBeBefore(6, 0) && alias == pathName(value):
-	case !e.takeNumber(alias, naming.Stem(value)):
+	case value.Kind == ast.Field && e.mayBeBefore(release.NamedKeys) && alias == pathName(value):
+	case !e.takeNumber(alias, value.Stem()):
 		return
 	}
 	item.SetText("")
@@ -85,7 +88,7 @@ func (e *echo) alias(item *syntax.Node) {
 
 // isJoinName reports whether alias is a default name of a qualified column: its
 // own, or ALIAS_NAME if another source has it too.
-func (e *echo) isJoinName(alias string, column *syntax.Node) bool {
+func (e *reconciler) isJoinName(alias string, column *ast.Node) bool {
 	if alias == column.Text() {
 		return !e.inSeveralSources(alias)
 	}
@@ -94,9 +97,9 @@ func (e *echo) isJoinName(alias string, column *syntax.Node) bool {
 }
 
 // pathName returns A__B__C, which is what servers to 5.5 call a->b->c.
-func pathName(n *syntax.Node) string {
+func pathName(n *ast.Node) string {
 	var parts []string
-	for ; n.Kind == syntax.Field; n = n.First {
+	for ; n.Kind == ast.Field; n = n.First {
 		parts = append(parts, n.Text())
 	}
 	parts = append(parts, n.Text())
@@ -106,7 +109,7 @@ func pathName(n *syntax.Node) string {
 
 // takeNumber reports whether alias can be the next name generated from stem.
 // Numbers rise, and skip the names that the sources have.
-func (e *echo) takeNumber(alias, stem string) bool {
+func (e *reconciler) takeNumber(alias, stem string) bool {
 	aliasStem, number := naming.Split(alias)
 	if aliasStem != stem || number < e.free.Of(stem) || naming.Respell(alias) != "" || e.isSourceColumn(alias) {
 		return false
@@ -117,11 +120,11 @@ func (e *echo) takeNumber(alias, stem string) bool {
 
 // isSourceColumn reports whether the stored query shows that a source has a
 // column of that name. Servers to 5.5 did not look.
-func (e *echo) isSourceColumn(name string) bool {
+func (e *reconciler) isSourceColumn(name string) bool {
 	// The name occurs once as the alias; only a second time is worth the search.
 	const shortText = 4096
 	if len(e.text) < shortText && strings.Count(e.text, name) < 2 {
 		return false
 	}
-	return !e.settings.Version.Before(6, 0) && len(e.mentioned(name)) > 0
+	return release.NamedKeys.In(e.settings.Version) && len(e.mentioned(name)) > 0
 }

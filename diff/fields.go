@@ -6,12 +6,12 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // nestedChanges lists the changes inside two structs, or arrays or maps of
 // structs. It reports false, listing nothing, for other types.
-func (c *comparison) nestedChanges(path string, before, after *catalog.Type, oldNode, newNode *syntax.Node) bool {
+func (c *comparison) nestedChanges(path string, before, after *catalog.Type, oldNode, newNode *ast.Node) bool {
 	for before.Element() != nil && before.Base() == after.Base() && before.Key().Equal(after.Key()) {
 		before, after = before.Element(), after.Element()
 	}
@@ -20,13 +20,13 @@ func (c *comparison) nestedChanges(path string, before, after *catalog.Type, old
 	}
 	oldFields, newFields, count := before.Fields(), after.Fields(), len(c.Changes)
 	oldNodes, newNodes := fieldNodes(oldNode), fieldNodes(newNode)
-	partOf := func(field catalog.Field, nodes map[string]*syntax.Node, whole *syntax.Node) part {
+	partOf := func(field catalog.Field, nodes map[string]*ast.Node, whole *ast.Node) part {
 		if n := nodes[field.Name]; n != nil {
 			whole = n
 		}
-		return part{syntax.QuoteName(field.Name) + " " + field.Type.String(), whole}
+		return part{ast.QuoteName(field.Name) + " " + field.Type.String(), whole}
 	}
-	pathOf := func(field catalog.Field) string { return path + "." + syntax.QuoteName(field.Name) }
+	pathOf := func(field catalog.Field) string { return path + "." + ast.QuoteName(field.Name) }
 	alignment := identity.Align(oldFields, newFields, func(field catalog.Field) string { return field.Name })
 	added, successors := renameCandidates(alignment)
 	for _, i := range alignment.Removed {
@@ -55,15 +55,15 @@ func (c *comparison) nestedChanges(path string, before, after *catalog.Type, old
 }
 
 // fieldNodes returns the fields of the struct that a declaration spells out.
-func fieldNodes(n *syntax.Node) map[string]*syntax.Node {
-	for n != nil && n.Kind != syntax.StructType {
-		if n.Kind == syntax.MapType {
+func fieldNodes(n *ast.Node) map[string]*ast.Node {
+	for n != nil && n.Kind != ast.StructType {
+		if n.Kind == ast.MapType {
 			n = n.First.Next
 		} else {
 			n = n.First
 		}
 	}
-	fields := map[string]*syntax.Node{}
+	fields := map[string]*ast.Node{}
 	for field := range n.Children() {
 		fields[field.Text()] = field
 	}

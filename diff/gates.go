@@ -7,7 +7,8 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // gates settles the verdict on an object that has changed. A replacement must
@@ -45,9 +46,9 @@ func (c *comparison) gates() {
 func (c *comparison) replaceable() {
 	name := c.updated.Source.Name
 	switch {
-	case c.before.Settings().Version.Before(6, 1):
+	case !release.OrReplace.In(c.before.Settings().Version):
 		c.refuseAny("ksqlDB %s has no CREATE OR REPLACE", c.before.Settings().Version)
-	case (c.old.Statement.Flags|c.updated.Statement.Flags)&syntax.SourceFlag != 0:
+	case (c.old.Statement.Flags|c.updated.Statement.Flags)&ast.SourceFlag != 0:
 		c.refuseAny("a SOURCE stream or table cannot be replaced")
 	case c.old.Plan != nil && c.updated.Plan == nil:
 		c.refuseAny("its query would go on running; only a DROP stops it")
@@ -67,23 +68,23 @@ func (c *comparison) planGate() {
 		return
 	}
 	c.sourceGate(before.Inputs[0], after.Inputs[0])
-	if c.clauseChanged(syntax.GroupBy) {
+	if c.clauseChanged(ast.GroupBy) {
 		c.refuseAny("GROUP BY changes, which changes the key")
 	}
-	if c.clauseChanged(syntax.PartitionBy) {
+	if c.clauseChanged(ast.PartitionBy) {
 		// Partitioning by the key that the source has anyway is no step at all.
-		both := before.Tree.Child(syntax.PartitionBy) != nil && after.Tree.Child(syntax.PartitionBy) != nil
+		both := before.Tree.Child(ast.PartitionBy) != nil && after.Tree.Child(ast.PartitionBy) != nil
 		c.refuse(c.differs && (both || before.Exact && after.Exact), "PARTITION BY changes, which changes the key")
 	}
 	if isAggregate(before) && isAggregate(after) {
 		c.aggregateGate(before, after)
 	} else if unknown := cmp.Or(before.UnknownFunction, after.UnknownFunction); unknown != nil {
-		c.assume("%s is not a table function", syntax.QuoteName(unknown.Text()))
+		c.assume("%s is not a table function", ast.QuoteName(unknown.Text()))
 	}
 }
 
 func (c *comparison) sourceGate(before, after catalog.Input) {
-	name := syntax.QuoteName(after.Name)
+	name := ast.QuoteName(after.Name)
 	switch {
 	case before.Source == nil || after.Source == nil:
 		if before.Name != after.Name {
@@ -101,14 +102,14 @@ func (c *comparison) sourceGate(before, after catalog.Input) {
 func (c *comparison) aggregateGate(before, after *catalog.Query) {
 	knownFunctions := before.UnknownFunction == nil && after.UnknownFunction == nil
 	switch {
-	case before.Tree.Child(syntax.Having) == nil && after.Tree.Child(syntax.Having) != nil:
+	case before.Tree.Child(ast.Having) == nil && after.Tree.Child(ast.Having) != nil:
 		c.refuse(true, "HAVING is added, which adds a step to the plan")
 	case !slices.EqualFunc(before.Reads, after.Reads, sameColumn):
 		c.refuse(c.differs || before.Exact && after.Exact, "an aggregate must go on mentioning the same columns in the same order, and %s", firstDifference(before.Reads, after.Reads))
 	case !slices.Equal(aggregateSteps(before), aggregateSteps(after)):
 		c.refuse(knownFunctions && c.differs, "the aggregate functions change; they must stay the same, in the same order")
 	case after.Inputs[0].Source == nil:
-		c.refuse(false, "an aggregate changes in place over a stream but not over a table; a catalog can tell which %s is", syntax.QuoteName(after.Inputs[0].Name))
+		c.refuse(false, "an aggregate changes in place over a stream but not over a table; a catalog can tell which %s is", ast.QuoteName(after.Inputs[0].Name))
 	}
 }
 
@@ -119,11 +120,11 @@ func firstDifference(before, after []catalog.Read) string {
 	}
 	switch {
 	case i == len(before):
-		return syntax.QuoteName(after[i].Name) + " is new"
+		return ast.QuoteName(after[i].Name) + " is new"
 	case i == len(after):
-		return syntax.QuoteName(before[i].Name) + " is gone"
+		return ast.QuoteName(before[i].Name) + " is gone"
 	}
-	return fmt.Sprintf("%s now comes where %s did", syntax.QuoteName(after[i].Name), syntax.QuoteName(before[i].Name))
+	return fmt.Sprintf("%s now comes where %s did", ast.QuoteName(after[i].Name), ast.QuoteName(before[i].Name))
 }
 
 // aggregateSteps lists the aggregate calls as the server compares them. It gives
@@ -134,7 +135,7 @@ func aggregateSteps(q *catalog.Query) (steps []string) {
 		steps = append(steps, call.Text()+"(")
 		for argument := range call.Children() {
 			text := argument.String()
-			if argument.Kind != syntax.Column {
+			if argument.Kind != ast.Column {
 				if numbers[text] == 0 {
 					numbers[text] = len(numbers) + 1
 				}

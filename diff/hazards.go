@@ -6,8 +6,8 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 )
 
 // effects is what the listed changes mean for the topic and its records.
@@ -76,8 +76,8 @@ func (c *comparison) recordHazards(topic string) (hazards []Hazard) {
 	keyFormat, valueFormat := source.Property(property.KeyFormat), source.Property(property.ValueFormat)
 	different := c.reformatted || c.reshaped
 	if c.old.Plan != nil && c.updated.Plan != nil {
-		oldWindow, newWindow := c.old.Query().Child(syntax.Window), c.updated.Query().Child(syntax.Window)
-		different = different || c.clauseChanged(syntax.GroupBy) || c.clauseChanged(syntax.PartitionBy) ||
+		oldWindow, newWindow := c.old.Query().Child(ast.Window), c.updated.Query().Child(ast.Window)
+		different = different || c.clauseChanged(ast.GroupBy) || c.clauseChanged(ast.PartitionBy) ||
 			(oldWindow == nil) != (newWindow == nil) || oldWindow != nil && (oldWindow.Op != newWindow.Op || !oldWindow.First.Equal(newWindow.First))
 	}
 	// These formats have no names in them, so the number of columns must not change.
@@ -98,7 +98,7 @@ func (c *comparison) recordHazards(topic string) (hazards []Hazard) {
 func holdsState(d *catalog.Definition) bool {
 	table := d.Key.Kind == identity.Table
 	if d.Plan == nil {
-		return table && d.Statement.Flags&syntax.SourceFlag != 0
+		return table && d.Statement.Flags&ast.SourceFlag != 0
 	}
 	return table || len(d.Plan.Inputs) > 1 || isAggregate(d.Plan)
 }
@@ -107,6 +107,6 @@ func holdsState(d *catalog.Definition) bool {
 func (c *comparison) mixesTotals() bool {
 	before, after := c.old.Plan, c.updated.Plan
 	return isAggregate(before) && isAggregate(after) &&
-		(c.clauseChanged(syntax.Where) || c.clauseChanged(syntax.Having) || c.clauseChanged(syntax.From) ||
-			!slices.EqualFunc(before.Aggregates, after.Aggregates, (*syntax.Node).Equal))
+		(c.clauseChanged(ast.Where) || c.clauseChanged(ast.Having) || c.clauseChanged(ast.From) ||
+			!slices.EqualFunc(before.Aggregates, after.Aggregates, (*ast.Node).Equal))
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/script"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // context is what the comparisons of two scripts' objects share.
@@ -41,7 +41,7 @@ func compareScripts(old, updated *script.Script, o options) (*Report, error) {
 	c := newContext(old, updated, o)
 	report := &Report{Objects: make([]Object, 0, len(updated.Definitions))}
 	if len(old.Definitions)+len(updated.Definitions) == 0 {
-		report.StatementsDiffer = !slices.EqualFunc(old.Skipped, updated.Skipped, (*syntax.Node).Equal)
+		report.StatementsDiffer = !slices.EqualFunc(old.Skipped, updated.Skipped, (*ast.Node).Equal)
 	}
 
 	partners := c.pairUnnamedInserts(old, updated)
@@ -205,7 +205,7 @@ func (c *context) survives(source string) bool {
 
 // reconciled returns a stored definition without what the server added to it.
 func (c *context) reconciled(stored, desired *catalog.Definition) (*catalog.Definition, []string) {
-	e := echo{text: stored.File.Text, settings: c.before.Settings(), types: c.after, allTypes: c.catalog != nil || c.live, live: c.live, reporting: true}
+	e := reconciler{text: stored.File.Text, settings: c.before.Settings(), types: c.after, allTypes: c.catalog != nil || c.live, live: c.live, reporting: true}
 	e.resolvable = c.exact && stored.Plan != nil && stored.Plan.Exact && desired.Plan != nil && desired.Plan.Exact
 	clone := *stored.Definition
 	clone.Statement = stored.Statement.Clone()

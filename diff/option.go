@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/script"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/echo"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -58,7 +58,7 @@ func (o *options) settings() catalog.Settings {
 }
 
 func (o *options) syntax() (opts []syntax.Option) {
-	if version := o.settings().Version; !version.IsZero() {
+	if version := o.settings().Version; version != (syntax.Version{}) {
 		opts = append(opts, syntax.WithVersion(version))
 	}
 	if o.variables != nil {
@@ -69,7 +69,7 @@ func (o *options) syntax() (opts []syntax.Option) {
 
 func (o *options) oldSyntax() []syntax.Option {
 	if o.observed {
-		return script.StoredOptions(o.settings().Version)
+		return echo.Options(o.settings().Version)
 	}
 	return o.syntax()
 }

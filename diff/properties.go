@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 )
 
 // eachPair walks two lists that are sorted by key, and calls visit once for each
@@ -88,5 +88,5 @@ func propertyPart(p catalog.Property) part {
 	if p.Literal == 0 {
 		return part{}
 	}
-	return part{syntax.NewNode(p.Literal, p.Value).String(), p.Node}
+	return part{ast.NewNode(p.Literal, p.Value).String(), p.Node}
 }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/naming"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 )
 
 // query lists the changes to a query's clauses. They are compared as the server
@@ -17,15 +17,15 @@ func (c *comparison) query() {
 	before, after := c.old.Plan, c.updated.Plan
 	c.from()
 	for _, clause := range [...]struct {
-		kind syntax.Kind
+		kind ast.Kind
 		path string
 	}{
-		{syntax.Window, "window"}, {syntax.Where, "filter"}, {syntax.GroupBy, "key"},
-		{syntax.PartitionBy, "key"}, {syntax.Having, "having"}, {syntax.Limit, "limit"},
+		{ast.Window, "window"}, {ast.Where, "filter"}, {ast.GroupBy, "key"},
+		{ast.PartitionBy, "key"}, {ast.Having, "having"}, {ast.Limit, "limit"},
 	} {
 		if c.clauseChanged(clause.kind) {
 			old, now := before.Tree.Child(clause.kind), after.Tree.Child(clause.kind)
-			c.noteDifference(old, now, clause.kind == syntax.PartitionBy && (old == nil || now == nil))
+			c.noteDifference(old, now, clause.kind == ast.PartitionBy && (old == nil || now == nil))
 			c.changeNodes(clause.path, c.old.Query().Child(clause.kind), c.updated.Query().Child(clause.kind))
 		}
 	}
@@ -40,19 +40,19 @@ func (c *comparison) query() {
 	}
 }
 
-func (c *comparison) clauseChanged(kind syntax.Kind) bool {
+func (c *comparison) clauseChanged(kind ast.Kind) bool {
 	return !c.old.Plan.Tree.Child(kind).Equal(c.updated.Plan.Tree.Child(kind))
 }
 
-func isAggregate(q *catalog.Query) bool { return q != nil && q.Tree.Child(syntax.GroupBy) != nil }
+func isAggregate(q *catalog.Query) bool { return q != nil && q.Tree.Child(ast.GroupBy) != nil }
 
 func sameColumn(a, b catalog.Read) bool { return a.Name == b.Name && a.Qualifier == b.Qualifier }
 
 // from compares the first source and then each join, in order.
 func (c *comparison) from() {
-	before, after := c.old.Plan.Tree.Child(syntax.From).First, c.updated.Plan.Tree.Child(syntax.From).First
-	oldText, newText := c.old.Query().Child(syntax.From).First, c.updated.Query().Child(syntax.From).First
-	next := func(n *syntax.Node) *syntax.Node {
+	before, after := c.old.Plan.Tree.Child(ast.From).First, c.updated.Plan.Tree.Child(ast.From).First
+	oldText, newText := c.old.Query().Child(ast.From).First, c.updated.Query().Child(ast.From).First
+	next := func(n *ast.Node) *ast.Node {
 		if n == nil {
 			return nil
 		}
@@ -67,7 +67,7 @@ func (c *comparison) from() {
 			if i == 0 {
 				return "from"
 			}
-			return "join." + syntax.QuoteName(inputs[i].Alias)
+			return "join." + ast.QuoteName(inputs[i].Alias)
 		}
 		if !before.Equal(after) {
 			c.noteDifference(before, after, i > 0 && mayJoinAlike(before, after, i))
@@ -94,10 +94,10 @@ func (c *comparison) describeInput(q *catalog.Query, i int) string {
 	for _, read := range c.updated.Plan.Reads {
 		old, now := before.Column(read.Name), after.Column(read.Name)
 		if old != nil && now != nil && (read.Qualifier == "" || read.Qualifier == input.Alias) && old.Type.Conflicts(now.Type) {
-			retyped = append(retyped, ", "+syntax.QuoteName(read.Name)+" "+input.Source.Column(read.Name).Type.String())
+			retyped = append(retyped, ", "+ast.QuoteName(read.Name)+" "+input.Source.Column(read.Name).Type.String())
 		}
 	}
-	return syntax.QuoteName(input.Name) + " /* " + signature(input.Source) + strings.Join(retyped, "") + " */"
+	return ast.QuoteName(input.Name) + " /* " + signature(input.Source) + strings.Join(retyped, "") + " */"
 }
 
 // signature is what the server compares of two sources that a query may read.
@@ -112,7 +112,7 @@ func signature(source *catalog.Source) string {
 		parts = append(parts, "a single key")
 	}
 	if source.Property(property.KeyFormat) == "AVRO" && source.Property(property.KeySchemaName) == "" {
-		parts = append(parts, property.KeySchemaName+"="+syntax.QuoteString(naming.AvroKey(source.Name)))
+		parts = append(parts, property.KeySchemaName+"="+ast.QuoteString(naming.AvroKey(source.Name)))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -131,7 +131,7 @@ func fixedPart(q *catalog.Query) string {
 	switch {
 	case len(q.Inputs) > 1:
 		return "a join"
-	case q.Tree.Child(syntax.Window) != nil || q.Tree.Op == syntax.EmitFinal:
+	case q.Tree.Child(ast.Window) != nil || q.Tree.Op == ast.EmitFinal:
 		return "a window"
 	case source != nil && source.Windowed:
 		return "a windowed source"

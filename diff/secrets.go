@@ -7,9 +7,9 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 	"github.com/ksqldiff/ksqldiff/internal/secret"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // This file lists the changes whose values may be secret: to a connector's
@@ -18,26 +18,26 @@ import (
 // maskedValue is what a server shows for a connector's values.
 const maskedValue = "[string]"
 
-func isMasked(property *syntax.Node) bool { return property.First.Text() == maskedValue }
+func isMasked(property *ast.Node) bool { return property.First.Text() == maskedValue }
 
-func hasMaskedValue(connector *syntax.Node) bool {
+func hasMaskedValue(connector *ast.Node) bool {
 	return slices.ContainsFunc(slices.Collect(connector.First.Children()), isMasked)
 }
 
 func (c *comparison) connector() {
 	before, after := c.old.Statement, c.updated.Statement
 	if before.Flags != after.Flags {
-		kinds := map[syntax.Flags]string{0: "SINK CONNECTOR", syntax.SourceFlag: "SOURCE CONNECTOR"}
+		kinds := map[ast.Flags]string{0: "SINK CONNECTOR", ast.SourceFlag: "SOURCE CONNECTOR"}
 		c.change(Changed, "kind", part{text: kinds[before.Flags]}, part{text: kinds[after.Flags]})
 	}
-	redacted := func(property *syntax.Node) part {
+	redacted := func(property *ast.Node) part {
 		if property == nil {
 			return part{}
 		}
 		return part{secret.Value(property), property}
 	}
-	eachPair(slices.Collect(before.First.Children()), slices.Collect(after.First.Children()), (*syntax.Node).Text,
-		func(key string, old, now *syntax.Node) {
+	eachPair(slices.Collect(before.First.Children()), slices.Collect(after.First.Children()), (*ast.Node).Text,
+		func(key string, old, now *ast.Node) {
 			switch differs := !old.Equal(now); {
 			case old != nil && now != nil && isMasked(old) && (differs || c.observed):
 				c.change(Masked, "property."+key, part{old.First.String(), old}, redacted(now))
@@ -52,24 +52,24 @@ func settingChanges(old, updated *catalog.Definition) (changes []Change) {
 	if old.Plan == nil || updated.Plan == nil || maps.Equal(old.Settings, updated.Settings) {
 		return nil
 	}
-	type setting struct{ key, value string }
-	sorted := func(settings map[string]string) (all []setting) {
+	type entry struct{ key, value string }
+	sorted := func(settings map[string]string) (all []entry) {
 		for key, value := range settings {
-			all = append(all, setting{property.SettingName(key), value})
+			all = append(all, entry{setting.Name(key), value})
 		}
-		slices.SortFunc(all, func(a, b setting) int { return strings.Compare(a.key+"\x00"+a.value, b.key+"\x00"+b.value) })
+		slices.SortFunc(all, func(a, b entry) int { return strings.Compare(a.key+"\x00"+a.value, b.key+"\x00"+b.value) })
 		return slices.Compact(all)
 	}
-	redacted := func(s setting) part {
+	redacted := func(s entry) part {
 		if s.key == "" {
 			return part{}
 		}
 		if cluster.MaybeSecret(s.key, s.value) {
 			s.value = secret.Redacted
 		}
-		return part{text: syntax.QuoteString(s.value)}
+		return part{text: ast.QuoteString(s.value)}
 	}
-	eachPair(sorted(old.Settings), sorted(updated.Settings), func(s setting) string { return s.key }, func(key string, before, after setting) {
+	eachPair(sorted(old.Settings), sorted(updated.Settings), func(s entry) string { return s.key }, func(key string, before, after entry) {
 		if before != after {
 			changes = append(changes, newChange(Changed, "setting."+key, old, updated, redacted(before), redacted(after)))
 		}

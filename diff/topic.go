@@ -6,8 +6,9 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // topicConflict says why an existing topic is in a definition's way, or "".
@@ -38,7 +39,7 @@ func (c *comparison) topicGate() {
 	if inherited := c.Old.Statement.Property(property.Retention); c.observed && inherited != nil && query != nil && !otherParent &&
 		requested.RetentionMS == 0 && c.checksRetention() {
 		// The stored text shows the retention that the source's topic passed on.
-		requested.RetentionMS = property.TopicRetention(property.Number(inherited.First.Text()), c.updated.Statement)
+		requested.RetentionMS = catalog.TopicRetention(property.Number(inherited.First.Text()), c.updated.Statement)
 		if conflict := describeConflict(existing, requested); conflict != "" {
 			c.need(NewTopic, "%s", conflict)
 		}
@@ -68,9 +69,9 @@ func (c *comparison) topicGate() {
 }
 
 func (c *comparison) checksRetention() bool {
-	return !c.before.Settings().Version.Before(7, 4) && (c.updated.Key.Kind == identity.Stream || c.updated.Source.Windowed)
+	return release.Retention.In(c.before.Settings().Version) && (c.updated.Key.Kind == identity.Stream || c.updated.Source.Windowed)
 }
 
-func windowRetention(d *catalog.Definition) *syntax.Node {
-	return d.Query().Child(syntax.Window).Child(syntax.Retention)
+func windowRetention(d *catalog.Definition) *ast.Node {
+	return d.Query().Child(ast.Window).Child(ast.Retention)
 }

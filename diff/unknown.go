@@ -1,43 +1,43 @@
 package diff
 
-import "github.com/ksqldiff/ksqldiff/syntax"
+import "github.com/ksqldiff/ksqldiff/internal/ast"
 
 // This file says what can be told about two expressions whose sources are unknown.
 
 // noteDifference records whether two unequal parts of a query surely differ.
 // doubtful is for a caller that knows another way for them to be the same.
-func (c *comparison) noteDifference(before, after *syntax.Node, doubtful bool) {
+func (c *comparison) noteDifference(before, after *ast.Node, doubtful bool) {
 	resolved := c.old.Plan != nil && c.old.Plan.Exact && c.updated.Plan.Exact && len(c.old.Missing)+len(c.updated.Missing) == 0
 	c.differs = c.differs || resolved || !doubtful && !mayBeSame(before, after)
 }
 
 // mayBeSame reports whether a catalog could show two trees to be the same, by
 // qualifying a column or expanding a custom type.
-func mayBeSame(a, b *syntax.Node) bool {
+func mayBeSame(a, b *ast.Node) bool {
 	switch {
 	case a == nil || b == nil:
 		return a == b
-	case a.Kind == syntax.CustomType || b.Kind == syntax.CustomType:
+	case a.Kind == ast.CustomType || b.Kind == ast.CustomType:
 		return true
 	case a.Kind != b.Kind || a.Op != b.Op || a.Text() != b.Text():
 		return false
-	case a.Kind == syntax.Column && (a.First == nil || b.First == nil):
+	case a.Kind == ast.Column && (a.First == nil || b.First == nil):
 		return true
-	case a.Kind == syntax.Cast && (hasCustomType(a.First.Next) || hasCustomType(b.First.Next)):
+	case a.Kind == ast.Cast && (hasCustomType(a.First.Next) || hasCustomType(b.First.Next)):
 		return mayBeSame(a.First, b.First)
 	}
 	return childrenAgree(a, b, mayBeSame)
 }
 
-func hasCustomType(t *syntax.Node) (found bool) {
-	t.Walk(func(n *syntax.Node) bool {
-		found = found || n.Kind == syntax.CustomType
+func hasCustomType(t *ast.Node) (found bool) {
+	t.Walk(func(n *ast.Node) bool {
+		found = found || n.Kind == ast.CustomType
 		return !found
 	})
 	return found
 }
 
-func childrenAgree(a, b *syntax.Node, agree func(a, b *syntax.Node) bool) bool {
+func childrenAgree(a, b *ast.Node, agree func(a, b *ast.Node) bool) bool {
 	for a, b = a.First, b.First; a != nil && b != nil; a, b = a.Next, b.Next {
 		if !agree(a, b) {
 			return false
@@ -48,12 +48,12 @@ func childrenAgree(a, b *syntax.Node, agree func(a, b *syntax.Node) bool) bool {
 
 // mayJoinAlike reports whether two joins may differ only in the order of the
 // sides of ON or, after the first join, in which of two equal keys it names.
-func mayJoinAlike(a, b *syntax.Node, position int) bool {
-	if a == nil || b == nil || a.Op != b.Op || !a.First.Equal(b.First) || !a.Child(syntax.Within).Equal(b.Child(syntax.Within)) {
+func mayJoinAlike(a, b *ast.Node, position int) bool {
+	if a == nil || b == nil || a.Op != b.Op || !a.First.Equal(b.First) || !a.Child(ast.Within).Equal(b.Child(ast.Within)) {
 		return false
 	}
-	a, b = a.Child(syntax.On).First, b.Child(syntax.On).First
-	if a.Kind != syntax.Binary || b.Kind != syntax.Binary {
+	a, b = a.Child(ast.On).First, b.Child(ast.On).First
+	if a.Kind != ast.Binary || b.Kind != ast.Binary {
 		return false
 	}
 	return mayBeSame(a.First, b.First.Next) && mayBeSame(a.First.Next, b.First) || position > 1 && mayBeSame(a.First.Next, b.First.Next)
@@ -61,18 +61,18 @@ func mayJoinAlike(a, b *syntax.Node, position int) bool {
 
 // sameType reports whether two expressions have one type, whatever the types of
 // the columns in them: they differ only in what cannot change it.
-func sameType(a, b *syntax.Node) bool {
+func sameType(a, b *ast.Node) bool {
 	const alwaysInteger = len("999999999")
 	switch {
 	case isCondition(a) && isCondition(b):
 		return true
 	case a.Kind != b.Kind || a.Op != b.Op:
 		return false
-	case a.Kind == syntax.String || a.Kind == syntax.Double || a.Kind == syntax.Boolean:
+	case a.Kind == ast.String || a.Kind == ast.Double || a.Kind == ast.Boolean:
 		return true
-	case a.Kind == syntax.Integer && len(a.Text()) <= alwaysInteger && len(b.Text()) <= alwaysInteger:
+	case a.Kind == ast.Integer && len(a.Text()) <= alwaysInteger && len(b.Text()) <= alwaysInteger:
 		return true
-	case a.Kind == syntax.Cast:
+	case a.Kind == ast.Cast:
 		return a.First.Next.Equal(b.First.Next)
 	case a.Text() != b.Text():
 		return false
@@ -80,6 +80,6 @@ func sameType(a, b *syntax.Node) bool {
 	return childrenAgree(a, b, sameType)
 }
 
-func isCondition(n *syntax.Node) bool {
-	return n.Kind >= syntax.Not && n.Kind <= syntax.IsNotNull || n.Kind == syntax.Binary && n.Op >= syntax.Equals
+func isCondition(n *ast.Node) bool {
+	return n.Kind >= ast.Not && n.Kind <= ast.IsNotNull || n.Kind == ast.Binary && n.Op >= ast.Equals
 }

@@ -21,10 +21,7 @@ func ExampleString() {
 }
 
 func ExampleStringWithWarnings() {
-	_, warnings, err := format.StringWithWarnings("INSERT INTO names SELECT first || last FROM people;")
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(warnings[0])
-	// Output: 1:32: ksqlDB refuses "||" in a persistent query; use CONCAT(a, b) or a + b
+	_, warnings, _ := format.StringWithWarnings("select * from s\n--\nwhere a > 1")
+	fmt.Println(warnings[0].Position)
+	// Output: 2:1
 }

@@ -10,8 +10,7 @@
 package format
 
 import (
-	"slices"
-
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -23,12 +22,12 @@ func String(sql string, opts ...syntax.Option) (string, error) {
 	return text, err
 }
 
-// StringWithWarnings is [String], and also returns [syntax.Tree.Warnings], even
-// beside an error. Their places are in sql.
+// StringWithWarnings is [String], and also returns the places in sql where a bare
+// "--" hides a line, even beside an error.
 func StringWithWarnings(sql string, opts ...syntax.Option) (text string, warnings []*syntax.Error, err error) {
-	tree, err := syntax.Parse(sql, append(slices.Clip(opts), syntax.KeepTokens(), syntax.KeepVariables())...)
+	tree, err := ast.ParseVerbatim(sql, opts...)
 	if err != nil {
-		return "", tree.Warnings, err
+		return "", tree.Warnings(), err
 	}
 	p := printer{source: source{text: tree.File.Text, rest: tree.Tokens}}
 	p.out = make([]byte, 0, len(p.text)+len(p.text)/4)
@@ -38,9 +37,9 @@ func StringWithWarnings(sql string, opts ...syntax.Option) (text string, warning
 		start := len(p.out)
 		p.run(0, len(p.words), 1)
 		if len(p.out)-start > syntax.MaxStatementSize || len(p.out) >= syntax.MaxInputSize {
-			return "", tree.Warnings, tree.File.Errorf(statement.Span.Start, "formatting this statement would pass the limit on size")
+			return "", tree.Warnings(), tree.File.Errorf(statement.Span.Start, "formatting this statement would pass the limit on size")
 		}
 	}
 	p.finish()
-	return string(p.out), tree.Warnings, nil
+	return string(p.out), tree.Warnings(), nil
 }

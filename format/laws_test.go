@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ksqldiff/ksqldiff/format"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -23,12 +24,15 @@ func checkLaws(t *testing.T, sql string, opts ...syntax.Option) string {
 	if twice, err := format.String(once, opts...); err != nil || twice != once {
 		t.Fatalf("not stable (%v):\n%.2000q\n%.2000s\n%.2000s", err, sql, once, twice)
 	}
-	for _, variables := range [][]syntax.Option{nil, {syntax.KeepVariables()}} {
-		before, errBefore := normalize.String(sql, append(variables, opts...)...)
-		after, errAfter := normalize.String(once, append(variables, opts...)...)
-		if before != after || (errBefore == nil) != (errAfter == nil) {
-			t.Fatalf("meaning changed (%v, %v):\n%.2000s\n%.2000s", errBefore, errAfter, before, after)
-		}
+	before, errBefore := normalize.String(sql, opts...)
+	after, errAfter := normalize.String(once, opts...)
+	if before != after || (errBefore == nil) != (errAfter == nil) {
+		t.Fatalf("meaning changed (%v, %v):\n%.2000s\n%.2000s", errBefore, errAfter, before, after)
+	}
+	written, _ := ast.ParseVerbatim(sql, opts...)
+	formatted, _ := ast.ParseVerbatim(once, opts...)
+	if !slices.EqualFunc(written.Statements, formatted.Statements, (*ast.Node).Equal) {
+		t.Fatalf("the trees differ:\n%.2000s\n%.2000s", sql, once)
 	}
 	if before, after := comments(t, sql, opts), comments(t, once, opts); !slices.Equal(before, after) {
 		t.Fatalf("comments changed:\n%q\n%q", before, after)
@@ -40,12 +44,12 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func comments(t *testing.T, sql string, opts []syntax.Option) (all []string) {
 	t.Helper()
-	file, tokens, err := syntax.Tokens(sql, opts...)
+	file, tokens, err := ast.Tokens(sql, opts...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, token := range tokens {
-		if token.Class == syntax.CommentToken {
+		if token.Class == ast.CommentToken {
 			text := lineEnds.Replace(file.Text[token.Span.Start:token.Span.End])
 			all = append(all, strings.TrimRight(text, " \t"))
 		}
@@ -68,13 +72,17 @@ func TestCommentsAndSpaceInAnyGap(t *testing.T) {
 		" -- l\n", "\n-- l  \n", "\n\n-- l\n\n", " --\nhidden\n", " --\n\n", " --\r\n", " -- \n", " --\rhidden\r",
 		"/* a comment that is long enough to push most lines past their width */",
 	}
-	statements, err := syntax.Split(readFile(t, "testdata/queries.sql") + readFile(t, "testdata/statements.sql"))
+	tree, err := ast.ParseVerbatim(readFile(t, "testdata/queries.sql") + readFile(t, "testdata/statements.sql"))
 	if err != nil {
 		t.Fatal(err)
 	}
+	var statements []string
+	for _, n := range tree.Statements {
+		statements = append(statements, tree.File.Text[n.Span.Start:n.Span.End])
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
-		file, tokens, err := syntax.Tokens(statements[random.IntN(len(statements))] + statements[random.IntN(len(statements))])
+		file, tokens, err := ast.Tokens(statements[random.IntN(len(statements))] + statements[random.IntN(len(statements))])
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -4,7 +4,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // seam says how readily a line breaks before a word. Text that is too long is
@@ -32,11 +32,11 @@ const (
 
 func (s seam) fills() bool { return s <= comparisonSeam || s == aliasSeam || s == packedSeam }
 
-func seamOf(op syntax.Op) seam {
+func seamOf(op ast.Op) seam {
 	switch op {
-	case syntax.Multiply, syntax.Divide, syntax.Modulo:
+	case ast.Multiply, ast.Divide, ast.Modulo:
 		return productSeam
-	case syntax.Add, syntax.Subtract, syntax.Concat:
+	case ast.Add, ast.Subtract, ast.Concat:
 		return sumSeam
 	}
 	return comparisonSeam
@@ -47,12 +47,12 @@ func (s *source) indexAt(offset int32) int {
 	return sort.Search(len(s.words), func(i int) bool { return s.words[i].start >= offset })
 }
 
-func (s *source) first(n *syntax.Node) *word { return &s.words[s.indexAt(n.Span.Start)] }
+func (s *source) first(n *ast.Node) *word { return &s.words[s.indexAt(n.Span.Start)] }
 
-func (s *source) last(n *syntax.Node) *word { return &s.words[s.indexAt(n.Span.End)-1] }
+func (s *source) last(n *ast.Node) *word { return &s.words[s.indexAt(n.Span.End)-1] }
 
 // after returns the word after an expression and the parentheses around it.
-func (s *source) after(n *syntax.Node) *word {
+func (s *source) after(n *ast.Node) *word {
 	i := s.indexAt(n.Span.End)
 	for s.words[i].text == ")" {
 		i++
@@ -61,44 +61,44 @@ func (s *source) after(n *syntax.Node) *word {
 }
 
 // mark notes on the words what only the tree knows.
-func (s *source) mark(n *syntax.Node) bool {
+func (s *source) mark(n *ast.Node) bool {
 	switch n.Kind {
-	case syntax.Query:
+	case ast.Query:
 		s.markClauses(n)
-	case syntax.Join:
+	case ast.Join:
 		s.first(n).startClause()
-	case syntax.Values:
+	case ast.Values:
 		s.first(n).seam = clauseSeam // but a short INSERT stays on one line
-	case syntax.Within, syntax.On:
+	case ast.Within, ast.On:
 		s.first(n).seam = partSeam
-	case syntax.Item:
+	case ast.Item:
 		if n.Text() != "" {
 			s.after(n.First).seam = aliasSeam
 		}
-	case syntax.AlterStream, syntax.AlterTable:
+	case ast.AlterStream, ast.AlterTable:
 		s.words[s.indexAt(n.Span.Start)+3].seam = itemSeam // after ALTER STREAM name
-	case syntax.Columns, syntax.Names:
+	case ast.Columns, ast.Names:
 		s.first(n).columns = true
-	case syntax.PrimitiveType, syntax.Keyword:
-		if w := s.first(n); w.class == syntax.NameToken && w.text[0] != '`' && w.text[0] != '"' {
+	case ast.PrimitiveType, ast.Keyword:
+		if w := s.first(n); w.class == ast.NameToken && w.text[0] != '`' && w.text[0] != '"' {
 			w.text = strings.ToUpper(w.text)
 		}
-	case syntax.Binary:
+	case ast.Binary:
 		w := s.after(n.First)
 		w.seam, w.operator = seamOf(n.Op), true
-	case syntax.And, syntax.Or:
+	case ast.And, ast.Or:
 		for operand := n.First; operand.Next != nil; operand = operand.Next {
-			if w := s.after(operand); n.Kind == syntax.And {
+			if w := s.after(operand); n.Kind == ast.And {
 				w.seam = andSeam
 			} else {
 				w.seam = orSeam
 			}
 		}
-	case syntax.When:
+	case ast.When:
 		w := s.first(n)
-		w.seam, w.forced = itemSeam, n.Next != nil && n.Next.Kind == syntax.When
+		w.seam, w.forced = itemSeam, n.Next != nil && n.Next.Kind == ast.When
 		s.after(n.First).seam = partSeam
-	case syntax.Else:
+	case ast.Else:
 		s.first(n).seam = itemSeam
 	}
 	if isPlainList(n) {
@@ -109,14 +109,14 @@ func (s *source) mark(n *syntax.Node) bool {
 
 func (w *word) startClause() { w.seam, w.forced = clauseSeam, true }
 
-func (s *source) markClauses(query *syntax.Node) {
+func (s *source) markClauses(query *ast.Node) {
 	for clause := range query.Children() {
 		i := s.indexAt(clause.Span.Start)
 		s.words[i].startClause()
 		switch clause.Kind {
-		case syntax.Select:
+		case ast.Select:
 			s.words[i+1].seam = itemSeam
-		case syntax.GroupBy, syntax.PartitionBy:
+		case ast.GroupBy, ast.PartitionBy:
 			s.words[i+2].seam = itemSeam
 		}
 		if next := &s.words[s.indexAt(clause.Span.End)]; next.text == "EMIT" { // it has no node
@@ -127,16 +127,16 @@ func (s *source) markClauses(query *syntax.Node) {
 
 // isPlainList reports whether n is a list of literals or names, which would be
 // no easier to read with a line for each.
-func isPlainList(n *syntax.Node) bool {
+func isPlainList(n *ast.Node) bool {
 	item := n.First
 	switch n.Kind {
-	case syntax.In:
+	case ast.In:
 		item = item.Next
-	case syntax.Array, syntax.Values, syntax.Names:
+	case ast.Array, ast.Values, ast.Names:
 	default:
 		return false
 	}
-	for item != nil && (item.Kind.IsLiteral() || item.Kind == syntax.Variable || item.Kind == syntax.Name) {
+	for item != nil && (item.Kind.IsLiteral() || item.Kind == ast.Variable || item.Kind == ast.Name) {
 		item = item.Next
 	}
 	return item == nil
@@ -170,4 +170,4 @@ func (w *word) closes() bool {
 	return w.text == ")" || w.text == "]" || w.text == ">" && !w.operator || w.isKeyword("END")
 }
 
-func (w *word) isKeyword(text string) bool { return w.class == syntax.KeywordToken && w.text == text }
+func (w *word) isKeyword(text string) bool { return w.class == ast.KeywordToken && w.text == text }

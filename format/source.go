@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // source hands out the author's tokens, a statement at a time.
 type source struct {
 	text string
-	rest []syntax.Token // those not yet taken
-	end  int32          // of the last token taken
+	rest []ast.Token // those not yet taken
+	end  int32       // of the last token taken
 
 	words    []word
 	comments []comment
@@ -22,7 +22,7 @@ type source struct {
 type word struct {
 	text  string
 	start int32
-	class syntax.TokenClass
+	class ast.TokenClass
 
 	// The gap before the word, as it was written.
 	firstComment, endComment int32 // a range of source.comments
@@ -48,13 +48,13 @@ type comment struct {
 }
 
 // load makes words those of the next statement, ready to be laid out.
-func (s *source) load(statement *syntax.Node) {
+func (s *source) load(statement *ast.Node) {
 	count := 1 // for a missing semicolon
 	for _, t := range s.rest {
 		if t.Span.Start >= statement.Span.End {
 			break
 		}
-		if t.Class != syntax.CommentToken {
+		if t.Class != ast.CommentToken {
 			count++
 		}
 	}
@@ -63,7 +63,7 @@ func (s *source) load(statement *syntax.Node) {
 		s.words = append(s.words, s.takeWord())
 	}
 	if s.words[len(s.words)-1].text != ";" {
-		s.words = append(s.words, word{text: ";", start: s.end, class: syntax.SymbolToken})
+		s.words = append(s.words, word{text: ";", start: s.end, class: ast.SymbolToken})
 	}
 	s.hoistCommas()
 	s.joinTrailingComments()
@@ -80,12 +80,12 @@ func (s *source) takeWord() word {
 		t := s.rest[0]
 		text, space := s.text[t.Span.Start:t.Span.End], s.text[s.end:t.Span.Start]
 		s.rest, s.end = s.rest[1:], t.Span.End
-		if t.Class == syntax.CommentToken {
+		if t.Class == ast.CommentToken {
 			s.comments = append(s.comments, comment{tidyComment(text), countLineBreaks(space)})
 			w.touches = false
 			continue
 		}
-		if t.Class == syntax.KeywordToken {
+		if t.Class == ast.KeywordToken {
 			text = strings.ToUpper(text)
 		}
 		w.text, w.start, w.class = text, t.Span.Start, t.Class

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // tooWide is the width of what cannot be put on one line.
@@ -46,12 +46,12 @@ func widthOf(text string) int64 {
 // isGlued recognises the likes of orders_${env}. The server pastes a value in
 // as text, so a space there could change what it reads.
 func isGlued(before, w *word) bool {
-	return w.touches && before.class != syntax.SymbolToken && w.class != syntax.SymbolToken &&
-		(before.class == syntax.VariableToken || w.class == syntax.VariableToken)
+	return w.touches && before.class != ast.SymbolToken && w.class != ast.SymbolToken &&
+		(before.class == ast.VariableToken || w.class == ast.VariableToken)
 }
 
 func isSpaced(before, w *word) bool {
-	if before.class == syntax.SymbolToken && !before.operator {
+	if before.class == ast.SymbolToken && !before.operator {
 		switch before.text {
 		case "(", "[", "->":
 			return false
@@ -61,10 +61,10 @@ func isSpaced(before, w *word) bool {
 			return w.text[0] >= '0' && w.text[0] <= '9' // ".1" is a number
 		case "+", "-":
 			// Two minus signs start a comment, and a variable may hold the second.
-			return w.text == "-" || w.class == syntax.VariableToken && !w.touches
+			return w.text == "-" || w.class == ast.VariableToken && !w.touches
 		}
 	}
-	if w.class != syntax.SymbolToken || w.operator {
+	if w.class != ast.SymbolToken || w.operator {
 		return true
 	}
 	switch w.text {
@@ -81,5 +81,5 @@ func takesArguments(w *word) bool {
 	case "CAST", "DECIMAL", "HEADER", "MAP", "STRUCT":
 		return true
 	}
-	return w.class == syntax.NameToken || w.class == syntax.VariableToken
+	return w.class == ast.NameToken || w.class == ast.VariableToken
 }

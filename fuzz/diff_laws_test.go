@@ -9,8 +9,8 @@ import (
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/fuzz/gen"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/normalize"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // sources is the catalog of generated statements.
@@ -134,7 +134,7 @@ var submission = regexp.MustCompile(`^CREATE (?:OR REPLACE )?((?:SOURCE |SINK )?
 // submitted, and the fingerprint. Both are "" unless sql is one definition.
 func (l laws) definition(sql string) (string, identity.Fingerprint) {
 	fingerprint, err := identity.KeyedFingerprintOf(sql, []byte("key"), l.syntax())
-	if tree, _ := syntax.Parse(sql, l.syntax()); !l.ok(err) || len(tree.Statements) != 1 {
+	if tree, _ := ast.Parse(sql, l.syntax()); !l.ok(err) || len(tree.Statements) != 1 {
 		return "", ""
 	}
 	canonical, err := normalize.String(sql, l.syntax())

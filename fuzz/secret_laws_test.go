@@ -9,6 +9,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/format"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -31,17 +32,17 @@ func holdsSecret(text string) bool { return strings.Contains(strings.ToUpper(tex
 
 // secretMoved reports whether a readable statement has the secret where none
 // belongs, as in a name. It is then no longer a secret.
-func secretMoved(tree *syntax.Tree) (moved bool) {
+func secretMoved(tree *ast.Tree) (moved bool) {
 	for _, statement := range tree.Statements {
-		statement.Walk(func(n *syntax.Node) bool {
+		statement.Walk(func(n *ast.Node) bool {
 			switch key := n.Text(); {
-			case n.Kind == syntax.Define:
+			case n.Kind == ast.Define:
 				return false
-			case n.Kind == syntax.Set || n.Kind == syntax.AlterSystem:
+			case n.Kind == ast.Set || n.Kind == ast.AlterSystem:
 				if key := n.First.Text(); key == "ksql.streams.sasl.jaas.config" || key == "ssl.key.password" {
 					return false
 				}
-			case n.Kind == syntax.Property && (statement.Kind == syntax.CreateConnector || statement.Kind == syntax.Explain):
+			case n.Kind == ast.Property && (statement.Kind == ast.CreateConnector || statement.Kind == ast.Explain):
 				if key == "connection.password" || key == "connection.url" {
 					return false
 				}
@@ -56,8 +57,8 @@ func secretMoved(tree *syntax.Tree) (moved bool) {
 // secrecy checks that nothing which is said about damaged, or about how it
 // differs from original, holds the secret.
 func (l laws) secrecy(original, damaged string) {
-	tree, err := syntax.Parse(damaged, l.syntax())
-	asStored, _ := syntax.Parse(damaged) // which reserves fewer words
+	tree, err := ast.Parse(damaged, l.syntax())
+	asStored, _ := ast.Parse(damaged) // which reserves fewer words
 	// Errors name a ${variable}.
 	if secretMoved(tree) || secretMoved(asStored) || strings.Count(damaged, "${") > strings.Count(damaged, "${pw}") {
 		return
@@ -69,7 +70,7 @@ func (l laws) secrecy(original, damaged string) {
 			l.Fatalf("the secret of %q is shown: %s", damaged, shown)
 		}
 	}
-	check(tree.Warnings, err)
+	check(tree.Warnings(), err)
 	for _, write := range []func(string, ...syntax.Option) (string, error){normalize.String, normalize.Restore, format.String} {
 		_, err := write(damaged, l.syntax())
 		check(nil, err)

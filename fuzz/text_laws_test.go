@@ -11,6 +11,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/format"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -60,21 +61,19 @@ func (l laws) text(sql string) {
 
 // fragments checks the readers of things that are less than a statement.
 func (l laws) fragments(text string) {
-	if name, err := syntax.ParseName(text, l.syntax()); l.ok(err) {
-		if again, err := syntax.ParseName(syntax.QuoteName(name), l.syntax()); err != nil || again != name {
+	if name, err := ast.ParseName(text, l.syntax()); l.ok(err) {
+		if again, err := ast.ParseName(ast.QuoteName(name), l.syntax()); err != nil || again != name {
 			l.Fatalf("the name %q came back as %q: %v", name, again, err)
 		}
 	}
-	if parsed, err := syntax.ParseType(text); l.ok(err) {
-		if again, err := syntax.ParseType(parsed.String()); err != nil || !again.Equal(parsed) {
+	if parsed, err := ast.ParseType(text); l.ok(err) {
+		if again, err := ast.ParseType(parsed.String()); err != nil || !again.Equal(parsed) {
 			l.Fatalf("the type %q came back as %q: %v", text, again, err)
 		}
 	}
-	_, err := syntax.ParseColumn(text)
+	_, err := ast.ParseColumn(text)
 	l.ok(err)
 	_, err = syntax.ParseVersion(text)
-	l.ok(err)
-	_, err = syntax.Split(text, l.syntax())
 	l.ok(err)
 }
 
@@ -97,7 +96,7 @@ func (l laws) keySurvives(key identity.Key) {
 // canonical checks that canonical text parses, means the same and is stable. It
 // reports whether sql could be read.
 func (l laws) canonical(sql string) bool {
-	tree, parseErr := syntax.Parse(sql, l.syntax())
+	tree, parseErr := ast.Parse(sql, l.syntax())
 	once, err := normalize.String(sql, l.syntax())
 	if l.ok(parseErr) != l.ok(err) {
 		l.Fatalf("Parse says %v, but normalize says %v\n%q", parseErr, err, sql)
@@ -111,11 +110,11 @@ func (l laws) canonical(sql string) bool {
 	if twice, err := normalize.String(once, l.syntax()); err != nil || twice != once {
 		l.Fatalf("canonical text is not stable: %v\n%q\n%q\n%q", err, sql, once, twice)
 	}
-	statements := slices.DeleteFunc(tree.Statements, func(n *syntax.Node) bool { return n.Kind == syntax.Define || n.Kind == syntax.Undefine })
+	statements := slices.DeleteFunc(tree.Statements, func(n *ast.Node) bool { return n.Kind == ast.Define || n.Kind == ast.Undefine })
 	for _, statement := range statements {
-		normalize.Statement(statement)
+		ast.Canonicalize(statement)
 	}
-	if reread, _ := syntax.Parse(once, l.syntax()); !slices.EqualFunc(statements, reread.Statements, (*syntax.Node).Equal) {
+	if reread, _ := ast.Parse(once, l.syntax()); !slices.EqualFunc(statements, reread.Statements, (*ast.Node).Equal) {
 		l.Fatalf("canonical text has another tree\n%q\n%q", sql, once)
 	}
 	if same, err := diff.Equal(sql, once, diff.WithVersion(l.version)); l.ok(err) && !same {
@@ -126,7 +125,7 @@ func (l laws) canonical(sql string) bool {
 
 func (l laws) formatting(sql string) {
 	once, err := format.String(sql, l.syntax())
-	if _, parseErr := syntax.Parse(sql, l.syntax(), syntax.KeepVariables()); l.ok(err) != l.ok(parseErr) {
+	if _, parseErr := ast.ParseVerbatim(sql, l.syntax()); l.ok(err) != l.ok(parseErr) {
 		l.Fatalf("Parse says %v, but format says %v\n%q", parseErr, err, sql)
 	}
 	if err != nil {
@@ -135,11 +134,10 @@ func (l laws) formatting(sql string) {
 	if twice, err := format.String(once, l.syntax()); err != nil || twice != once {
 		l.Fatalf("formatting is not stable: %v\n%q\n%q\n%q", err, sql, once, twice)
 	}
-	for _, opts := range [][]syntax.Option{{l.syntax()}, {l.syntax(), syntax.KeepVariables()}} {
-		before, beforeErr := normalize.String(sql, opts...)
-		if after, afterErr := normalize.String(once, opts...); before != after || l.ok(beforeErr) != l.ok(afterErr) {
-			l.Fatalf("formatting changed the meaning: %v, %v\n%q\n%q", beforeErr, afterErr, sql, once)
-		}
+	before, beforeErr := normalize.String(sql, l.syntax())
+	after, afterErr := normalize.String(once, l.syntax())
+	if before != after || l.ok(beforeErr) != l.ok(afterErr) {
+		l.Fatalf("formatting changed the meaning: %v, %v\n%q\n%q", beforeErr, afterErr, sql, once)
 	}
 	if before, after := l.comments(sql), l.comments(once); !slices.Equal(before, after) {
 		l.Fatalf("formatting changed the comments of %q\n%q\n%q", sql, before, after)
@@ -150,12 +148,12 @@ var lineEnd = regexp.MustCompile(`\r\n?`)
 
 // comments returns a text's comments, but for their line ends and last blanks.
 func (l laws) comments(sql string) (all []string) {
-	file, tokens, err := syntax.Tokens(sql, l.syntax())
+	file, tokens, err := ast.Tokens(sql, l.syntax())
 	if err != nil {
 		l.Fatal(err)
 	}
 	for _, token := range tokens {
-		if token.Class == syntax.CommentToken {
+		if token.Class == ast.CommentToken {
 			all = append(all, strings.TrimRight(lineEnd.ReplaceAllString(file.Text[token.Span.Start:token.Span.End], "\n"), " \t"))
 		}
 	}
@@ -181,7 +179,7 @@ func (l laws) resolving(s *script.Script) {
 				continue
 			}
 			for _, column := range d.Source.Columns {
-				if _, err := syntax.ParseType(column.Type.String()); column.Type.Known() && err != nil {
+				if _, err := ast.ParseType(column.Type.String()); column.Type.Known() && err != nil {
 					l.Fatalf("the type %s cannot be read: %v\n%s", column.Type, err, d.Statement)
 				}
 			}

@@ -7,13 +7,11 @@
 package identity
 
 import (
-	"encoding/hex"
 	"errors"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/internal/sole"
-	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/definition"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -47,67 +45,36 @@ type Key struct {
 	Query string
 }
 
-// queryDigestSize is in bytes. It is part of the stored format.
-const queryDigestSize = 16
-
-// ErrNoObject means that a statement, such as a SELECT, is about no object.
-var ErrNoObject = errors.New("the statement is about no stream, table, type, connector or INSERT INTO query")
-
 // KeyOf returns the key of the object that one statement creates, alters or
 // drops. The text may be a server's stored text, ALTERs and all.
 func KeyOf(sql string, opts ...syntax.Option) (Key, error) {
-	return withStatement(sql, opts, func(statement *syntax.Node) (Key, error) {
-		key, ok := KeyOfTree(statement)
-		if !ok {
-			return Key{}, ErrNoObject
+	return withStatement(sql, opts, func(statement *ast.Node, _ map[string]string) (Key, error) {
+		kind, name, query := definition.Identify(statement)
+		if kind == "" {
+			return Key{}, errors.New("the statement is about no stream, table, type, connector or INSERT INTO query")
 		}
-		key.Name = strings.Clone(key.Name) // the tree's memory is about to be reused
-		return key, nil
+		return Key{Kind: Kind(kind), Name: strings.Clone(name), Query: query}, nil // the tree's memory is about to be reused
 	})
 }
 
-// KeyOfTree is [KeyOf] for a canonical tree.
-func KeyOfTree(statement *syntax.Node) (Key, bool) {
-	key := Key{Name: statement.Text()}
-	switch statement.Kind {
-	case syntax.CreateStream, syntax.AlterStream, syntax.DropStream:
-		key.Kind = Stream
-	case syntax.CreateTable, syntax.AlterTable, syntax.DropTable:
-		key.Kind = Table
-	case syntax.CreateType, syntax.DropType:
-		key.Kind = Type
-	case syntax.CreateConnector, syntax.DropConnector:
-		key.Kind = Connector
-	case syntax.InsertInto:
-		key.Kind = Insert
-		if id := property.Of(statement, property.QueryID); id != "" {
-			key.Name = strings.ToUpper(id)
-		} else {
-			sum := digest(statement.Child(syntax.Query), nil)
-			key.Query = hex.EncodeToString(sum[:queryDigestSize])
-		}
-	default:
-		return Key{}, false
-	}
-	return key, true
-}
-
-// withStatement calls use with the canonical tree of the one statement in sql.
-// The tree does not outlive the call.
-func withStatement[T any](sql string, opts []syntax.Option, use func(*syntax.Node) (T, error)) (result T, err error) {
-	reader := syntax.NewReader(sql, opts...)
+// withStatement calls use with the canonical tree of the one statement in sql, and
+// with what SET had in force. The tree does not outlive the call.
+func withStatement[T any](sql string, opts []syntax.Option, use func(*ast.Node, map[string]string) (T, error)) (T, error) {
+	reader := ast.NewReader(sql, opts...)
 	defer reader.Close()
-	statement := sole.Definition(reader)
-	if statement == nil {
-		var tree *syntax.Tree
-		if tree, err = syntax.Parse(sql, opts...); err != nil {
-			return result, err
-		}
-		if statement, err = normalize.Fold(tree); err != nil {
-			return result, err
-		}
+	if statement := reader.Only(); statement != nil {
+		return use(statement, nil)
 	}
-	return use(statement)
+	var none T
+	tree, err := ast.Parse(sql, opts...)
+	if err != nil {
+		return none, err
+	}
+	statement, settings, err := definition.Fold(tree)
+	if err != nil {
+		return none, err
+	}
+	return use(statement, settings)
 }
 
 // In returns the key scoped to the cluster with that service ID.

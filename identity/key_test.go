@@ -2,13 +2,12 @@ package identity_test
 
 import (
 	"encoding/json"
-	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 func must[T any](value T, err error) T {
@@ -45,10 +44,7 @@ func TestKeyFormat(t *testing.T) {
 }
 
 func TestKeyOfRefuses(t *testing.T) {
-	if _, err := identity.KeyOf("SELECT * FROM a"); !errors.Is(err, identity.ErrNoObject) {
-		t.Errorf("got %v", err)
-	}
-	for _, sql := range []string{"", "CREATE STREAM", "DROP STREAM a; DROP STREAM b;", "INSERT INTO a VALUES (1)"} {
+	for _, sql := range []string{"", "SELECT * FROM a", "CREATE STREAM", "DROP STREAM a; DROP STREAM b;", "INSERT INTO a VALUES (1)"} {
 		if key, err := identity.KeyOf(sql); err == nil {
 			t.Errorf("%q: got %v", sql, key)
 		}
@@ -79,9 +75,9 @@ func TestKeysGoToTextAndBack(t *testing.T) {
 	for range 5000 {
 		name := word()
 		for _, sql := range []string{
-			"DROP STREAM " + syntax.QuoteName(name), "DROP TYPE " + syntax.QuoteName(name), "DROP CONNECTOR " + syntax.QuoteName(name),
-			"INSERT INTO " + syntax.QuoteName(name) + " SELECT * FROM a",
-			"INSERT INTO a WITH (QUERY_ID=" + syntax.QuoteString(name) + ") SELECT * FROM a",
+			"DROP STREAM " + ast.QuoteName(name), "DROP TYPE " + ast.QuoteName(name), "DROP CONNECTOR " + ast.QuoteName(name),
+			"INSERT INTO " + ast.QuoteName(name) + " SELECT * FROM a",
+			"INSERT INTO a WITH (QUERY_ID=" + ast.QuoteString(name) + ") SELECT * FROM a",
 		} {
 			key, err := identity.KeyOf(sql)
 			if err != nil {

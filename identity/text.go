@@ -6,7 +6,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/definition"
 )
 
 // String returns the key as [cluster/]kind:name[#query], for instance
@@ -16,7 +17,7 @@ func (k Key) String() string {
 	if k == (Key{}) {
 		return ""
 	}
-	// This rule is not syntax.QuoteName's: stored keys must not change when
+	// This rule is not ast.QuoteName's: stored keys must not change when
 	// ksqlDB reserves another word.
 	name := k.Name
 	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !isPlain(r) }) {
@@ -45,7 +46,7 @@ func ParseKey(text string) (Key, error) {
 	} else if err := key.readPrefix(prefix); err != nil {
 		return Key{}, err
 	}
-	if at := len(name) - 2*queryDigestSize - 1; key.Kind == Insert && at > 0 && name[at] == '#' &&
+	if at := len(name) - definition.QueryDigestLength - 1; key.Kind == Insert && at > 0 && name[at] == '#' &&
 		strings.Trim(name[at+1:], "0123456789abcdef") == "" {
 		name, key.Query = name[:at], name[at+1:]
 	}
@@ -79,7 +80,7 @@ func readName(text string) (string, error) {
 	text = strings.TrimSpace(text)
 	switch {
 	case text == "" || strings.ContainsFunc(text, func(r rune) bool { return !isPlain(r) && r != '-' && (r < 'a' || r > 'z') }):
-		return syntax.ParseName(text)
+		return ast.ParseName(text)
 	case strings.Contains(text, "-"):
 		return text, nil
 	}

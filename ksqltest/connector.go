@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/normalize"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 const classKey = "connector.class"
@@ -20,9 +20,9 @@ type connector struct {
 // masked prints a CREATE CONNECTOR with its values hidden.
 func (w *world) masked(s statement) string {
 	masked := s.Clone()
-	for p := range masked.Child(syntax.Properties).Children() {
+	for p := range masked.Child(ast.Properties).Children() {
 		if p.Text() != classKey {
-			p.SetChildren(syntax.NewNode(syntax.String, "[string]"))
+			p.SetChildren(ast.NewNode(ast.String, "[string]"))
 		}
 	}
 	return w.print(masked)
@@ -35,19 +35,19 @@ func (w *world) connectFailure(code int, prefix, message string) (entity, *refus
 		Code    int    `json:"error_code"`
 		Message string `json:"message"`
 	}{code / 100, message})
-	if w.before(7, 3) {
+	if !release.ValidatesConnectors.In(w.Version) {
 		return entity{Type: "error_entity", ErrorMessage: string(body)}, nil
 	}
 	return entity{}, refuse(code, "%s: %s", prefix, body)
 }
 
 func (w *world) createConnector(s statement) (entity, *refusal) {
-	normalize.Statement(s.Node)
+	ast.Canonicalize(s.Node)
 	name, created := s.Text(), connector{"sink", map[string]string{}}
-	if s.Flags&syntax.SourceFlag != 0 {
+	if s.Flags&ast.SourceFlag != 0 {
 		created.kind = "source"
 	}
-	for p := range s.Child(syntax.Properties).Children() {
+	for p := range s.Child(ast.Properties).Children() {
 		created.config[p.Text()] = p.First.Text()
 	}
 	// Validation asks Kafka Connect itself, so it misses a DROP in the same request.
@@ -57,7 +57,7 @@ func (w *world) createConnector(s statement) (entity, *refusal) {
 	}
 	taken := slices.ContainsFunc(slices.Collect(maps.Keys(existing)), func(other string) bool { return strings.EqualFold(other, name) })
 	switch class := created.config[classKey]; {
-	case taken && s.Flags&syntax.IfNotExists != 0:
+	case taken && s.Flags&ast.IfNotExists != 0:
 		return warning("Connector " + name + " already exists"), nil
 	case taken:
 		return w.connectFailure(codeConflict, "Failed to create connector", "Connector "+name+" already exists")
@@ -76,7 +76,7 @@ func (w *world) dropConnector(s statement) (entity, *refusal) {
 	case exists || w.isSandbox(): // it is not validated
 		delete(w.connectors, name)
 		return entity{Type: "drop_connector", ConnectorName: name}, nil
-	case s.Flags&syntax.IfExists != 0:
+	case s.Flags&ast.IfExists != 0:
 		return warning("Connector '" + name + "' does not exist."), nil
 	}
 	return w.connectFailure(codeNotFound, "Failed to drop connector", "Connector "+name+" not found")

@@ -9,9 +9,10 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/normalize"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/definition"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 func (w *world) create(s statement, settings map[string]string) (entity, *refusal) {
@@ -36,11 +37,11 @@ func (w *world) create(s statement, settings map[string]string) (entity, *refusa
 	taken := fmt.Sprintf("Cannot add %s '%s': A %s with the same name already exists", kind, name, kind)
 	switch {
 	case !exists:
-	case s.Flags&syntax.IfNotExists != 0 && !w.before(7, 1):
+	case s.Flags&ast.IfNotExists != 0 && release.RowPosition.In(w.Version):
 		return warning(taken), nil
-	case s.Flags&syntax.IfNotExists != 0 && !w.before(6, 2):
+	case s.Flags&ast.IfNotExists != 0 && release.DropStopsQuery.In(w.Version):
 		return w.command(commandID, taken, ""), nil
-	case s.Flags&syntax.OrReplace == 0:
+	case s.Flags&ast.OrReplace == 0:
 		return entity{}, badStatement("%s", taken)
 	default:
 		if id, refused = w.checkUpgrade(old, r); refused != nil {
@@ -55,7 +56,7 @@ func (w *world) create(s statement, settings map[string]string) (entity, *refusa
 	w.sources[name] = created
 	w.registerSchemas(r.declaration)
 	message := capitalized(kind) + " created"
-	if r.Plan != nil || created.readOnly() && s.Kind == syntax.CreateTable {
+	if r.Plan != nil || created.readOnly() && s.Kind == ast.CreateTable {
 		q := r.newQuery(cmp.Or(id, w.newQueryID(r)), created.stored, settings)
 		w.queries[q.id] = q
 		id, message = q.id, "Created query with ID "+q.id
@@ -65,9 +66,9 @@ func (w *world) create(s statement, settings map[string]string) (entity, *refusa
 	return e, nil
 }
 
-func (w *world) deprecations(query *syntax.Node) []wireWarning {
-	for join := range query.Child(syntax.From).Children() {
-		if within := join.Child(syntax.Within); within != nil && within.Child(syntax.Grace) == nil && !w.before(7, 1) {
+func (w *world) deprecations(query *ast.Node) []wireWarning {
+	for join := range query.Child(ast.From).Children() {
+		if within := join.Child(ast.Within); within != nil && within.Child(ast.Grace) == nil && release.RowPosition.In(w.Version) {
 			return []wireWarning{{"DEPRECATION NOTICE: a stream-stream join should have a GRACE PERIOD."}}
 		}
 	}
@@ -80,7 +81,7 @@ func (w *world) newQueryID(r resolved) string {
 	prefix := "CSAS"
 	if r.Plan == nil {
 		prefix = "CST"
-	} else if r.Statement.Kind == syntax.CreateTable {
+	} else if r.Statement.Kind == ast.CreateTable {
 		prefix = "CTAS"
 	}
 	return fmt.Sprintf("%s_%s_%d", prefix, strings.ToUpper(r.Source.Name), w.sequence)
@@ -109,7 +110,7 @@ func (w *world) checkColumns(r resolved) *refusal {
 		return badStatement("Statement is missing the 'VALUE_FORMAT' property from the WITH clause.")
 	case len(r.Source.Columns) == 0:
 		return badStatement("The statement does not define any columns.")
-	case len(keys) == 0 && r.Statement.Kind == syntax.CreateTable:
+	case len(keys) == 0 && r.Statement.Kind == ast.CreateTable:
 		return badStatement("Tables require a PRIMARY KEY. Please define the PRIMARY KEY.")
 	case r.Source.Property(property.KeyFormat) != "KAFKA" || len(keys) == 0:
 	case len(keys) > 1 || slices.Contains([]string{"STRUCT", "ARRAY", "MAP", "BOOLEAN", "DECIMAL"}, keys[0].Type.Base()):
@@ -137,12 +138,12 @@ func (w *world) insert(s statement, settings map[string]string) (entity, *refusa
 	if refused != nil {
 		return entity{}, refused
 	}
-	id := cmp.Or(property.Of(r.Statement, property.QueryID), fmt.Sprint("INSERTQUERY_", w.sequence))
+	id := cmp.Or(r.Statement.PropertyText(property.QueryID), fmt.Sprint("INSERTQUERY_", w.sequence))
 	_, taken := w.queries[id]
 	switch sink := r.catalog.Source(s.Text()); {
 	case kindOf(w.sources[s.Text()].declaration) == cluster.Table:
 		return entity{}, badStatement("INSERT INTO can only be used to insert into a stream. %s is a table.", s.Text())
-	case r.Plan.Inputs[0].Source.Kind != sink.Kind || r.Query().Child(syntax.GroupBy) != nil:
+	case r.Plan.Inputs[0].Source.Kind != sink.Kind || r.Query().Child(ast.GroupBy) != nil:
 		return entity{}, badStatement("Incompatible data sink and query result. Data sink (%s) type is KSTREAM but select query result is KTABLE.", s.Text())
 	case !slices.EqualFunc(keysFirst(r.Source.Columns), keysFirst(sink.Columns), fits):
 		return entity{}, badStatement("Incompatible schema between results and sink %s.", s.Text())
@@ -175,7 +176,7 @@ func (w *world) alter(s statement) (entity, *refusal) {
 		return entity{}, badStatement("ALTER command is not supported for CREATE ... AS statements.")
 	}
 	altered.declaration = altered.declaration.Clone()
-	if err := normalize.Alter(altered.declaration, s.Node); err != nil {
+	if err := (&definition.Alterer{Create: altered.declaration}).Alter(s.Node); err != nil {
 		return entity{}, badStatement("%v", err)
 	}
 	altered.stored += "\n" + s.typed

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 func (w *world) drop(s statement) (entity, *refusal) {
@@ -20,7 +21,7 @@ func (w *world) drop(s statement) (entity, *refusal) {
 		}
 		return w.command(commandID, "Source `"+name+"` does not exist.", ""), nil
 	}
-	if s.Flags&syntax.DeleteTopic != 0 {
+	if s.Flags&ast.DeleteTopic != 0 {
 		if refused := w.deleteTopic(dropped); refused != nil {
 			return entity{}, refused
 		}
@@ -40,13 +41,13 @@ func (w *world) drop(s statement) (entity, *refusal) {
 
 // checkMissing judges the DROP of a source that is not there.
 func (w *world) checkMissing(s statement) *refusal {
-	ifExists := s.Flags&syntax.IfExists != 0
+	ifExists := s.Flags&ast.IfExists != 0
 	switch {
-	case s.Flags&syntax.DeleteTopic != 0 && ifExists == w.before(7, 2): // older servers have the test inverted
+	case s.Flags&ast.DeleteTopic != 0 && ifExists == !release.AlwaysReprints.In(w.Version): // older servers have the test inverted
 		return badRequest("Could not find source to delete topic for: %s", s.typed)
 	case ifExists:
 		return nil
-	case w.before(6, 2):
+	case !release.DropStopsQuery.In(w.Version):
 		return badStatement("Source %s does not exist.", s.Text())
 	}
 	return badStatement("%s %s does not exist.", capitalized(string(kindOf(s.Node))), s.Text())
@@ -54,7 +55,7 @@ func (w *world) checkMissing(s statement) *refusal {
 
 func (w *world) checkUnused(name string) *refusal {
 	readers, writers := w.readers(name), w.writers(name)
-	if !w.before(6, 2) { // the source's own query is stopped, and another's is a constraint
+	if release.DropStopsQuery.In(w.Version) { // the source's own query is stopped, and another's is a constraint
 		isOwn := func(id string) bool { return !w.queries[id].insert }
 		readers, writers = slices.DeleteFunc(readers, isOwn), slices.DeleteFunc(writers, isOwn)
 	}
@@ -74,13 +75,13 @@ func (w *world) checkUnused(name string) *refusal {
 func (w *world) control(s statement) (entity, *refusal) {
 	verb, status := "terminate", cluster.QueryStatus("")
 	switch s.Kind {
-	case syntax.Pause:
+	case ast.Pause:
 		verb, status = "pause", cluster.Paused
-	case syntax.Resume:
+	case ast.Resume:
 		verb, status = "resume", cluster.Running
 	}
 	chosen := maps.Clone(w.queries)
-	if s.First.Kind == syntax.Name {
+	if s.First.Kind == ast.Name {
 		q, refused := w.query(s.First.Text())
 		if refused != nil {
 			return entity{}, refused
@@ -91,7 +92,7 @@ func (w *world) control(s statement) (entity, *refusal) {
 		chosen = map[string]query{q.id: q}
 	}
 	for id, q := range chosen {
-		if q.status = status; s.Kind == syntax.Terminate {
+		if q.status = status; s.Kind == ast.Terminate {
 			delete(w.queries, id)
 		} else {
 			w.queries[id] = q

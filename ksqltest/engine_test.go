@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/corpus"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 var create = regexp.MustCompile(`(?i)\bcreate\s+(or\s+replace\s+)?`)
@@ -38,7 +38,7 @@ func TestStoredTextAgreesWithEngine(t *testing.T) {
 		source, _ := server.State().Source(pair.Name)
 		server.Close()
 		// Some of what the engine prints cannot be read again.
-		if _, err := syntax.Parse(pair.Stored); err != nil || !create.MatchString(pair.Old) {
+		if _, err := ast.Parse(pair.Stored); err != nil || !create.MatchString(pair.Old) {
 			continue
 		}
 		if texts++; meaning(source.Statement) != meaning(pair.Stored) {

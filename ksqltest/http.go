@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -146,7 +147,7 @@ func (w *world) post(body requestBody, failPartWay bool) ([]entity, *refusal) {
 		return nil, refuse(codeSequenceTimeout,
 			"Timed out while waiting for a previous command to execute. command sequence number: %d", body.Sequence)
 	}
-	if w.before(7, 0) {
+	if !release.CountsLeadingZero.In(w.Version) {
 		body.Variables = nil
 	}
 	statements, refused := w.parse(body.KSQL, texts(body.Variables))

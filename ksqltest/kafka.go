@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 const defaultRetentionMS = 7 * 24 * 60 * 60 * 1000
@@ -28,7 +29,7 @@ func (w *world) ensureTopic(r resolved) *refusal {
 	}
 	// The sandbox of 6.1 does not learn the broker's default, so a query that
 	// inherits it later in the request is refused, above.
-	if !w.isSandbox() || !w.before(6, 2) {
+	if !w.isSandbox() || release.DropStopsQuery.In(w.Version) {
 		topic.Replicas = cmp.Or(topic.Replicas, 1)
 	}
 	topic.RetentionMS = cmp.Or(topic.RetentionMS, r.Source.Topic.RetentionMS, defaultRetentionMS)
@@ -46,7 +47,7 @@ func (w *world) deleteTopic(dropped source) *refusal {
 		return refuse(codeServerError, "Refusing to delete topic. Found other data sources (%s) using topic %s", strings.Join(others, ", "), topic)
 	}
 	if w.isSandbox() {
-		if w.before(7, 6) {
+		if !release.DeletesTopicInSandbox.In(w.Version) {
 			return nil
 		}
 		w.live.removeTopic(topic) // the trap: validation deletes it for real
@@ -70,31 +71,31 @@ type subject struct {
 
 type schema struct {
 	id      int
-	columns []*syntax.Node
+	columns []*ast.Node
 }
 
-func (w *world) registerSchemas(declaration *syntax.Node) {
+func (w *world) registerSchemas(declaration *ast.Node) {
 	for _, side := range property.Sides {
-		if property.UsesRegistry(formatOf(declaration, side)) && side.IsDeclared(declaration) {
-			w.register(subject{property.Of(declaration, property.Topic), side.IsKey}, declaration)
+		if property.UsesRegistry(formatOf(declaration, side)) && declaration.Declares(side) {
+			w.register(subject{declaration.PropertyText(property.Topic), side.IsKey}, declaration)
 		}
 	}
 }
 
-func (w *world) register(at subject, declaration *syntax.Node) {
-	side := &property.Value
+func (w *world) register(at subject, declaration *ast.Node) {
+	side := property.Value
 	if at.isKey {
-		side = &property.Key
+		side = property.Key
 	}
-	columns := columnsWhere(declaration, side.Holds)
-	if !slices.EqualFunc(columns, w.schemas[at].columns, (*syntax.Node).Equal) {
+	columns := columnsWhere(declaration, func(n *ast.Node) bool { return n.IsOn(side) })
+	if !slices.EqualFunc(columns, w.schemas[at].columns, (*ast.Node).Equal) {
 		w.lastSchema++
 		w.schemas[at] = schema{w.lastSchema, columns}
 	}
 }
 
-func columnsWhere(create *syntax.Node, match func(*syntax.Node) bool) (copies []*syntax.Node) {
-	for column := range create.Child(syntax.Columns).Children() {
+func columnsWhere(create *ast.Node, match func(*ast.Node) bool) (copies []*ast.Node) {
+	for column := range create.Child(ast.Columns).Children() {
 		if match(column) {
 			copies = append(copies, column.Clone())
 		}
@@ -103,15 +104,15 @@ func columnsWhere(create *syntax.Node, match func(*syntax.Node) bool) (copies []
 }
 
 // inferColumns writes into a CREATE the columns that it leaves to the registry.
-func (w *world) inferColumns(create *syntax.Node) (inferred bool, refused *refusal) {
-	if create.Child(syntax.Query) != nil {
+func (w *world) inferColumns(create *ast.Node) (inferred bool, refused *refusal) {
+	if create.Child(ast.Query) != nil {
 		return false, nil
 	}
-	topic := property.Of(create, property.Topic)
-	columns := columnsWhere(create, func(n *syntax.Node) bool { return n.Op == syntax.Header || n.Op == syntax.Headers })
+	topic := create.PropertyText(property.Topic)
+	columns := columnsWhere(create, func(n *ast.Node) bool { return n.Op == ast.Header || n.Op == ast.Headers })
 	for _, side := range property.Sides {
-		if !property.UsesRegistry(formatOf(create, side)) || side.IsDeclared(create) {
-			columns = append(columns, columnsWhere(create, side.Holds)...)
+		if !property.UsesRegistry(formatOf(create, side)) || create.Declares(side) {
+			columns = append(columns, columnsWhere(create, func(n *ast.Node) bool { return n.IsOn(side) })...)
 			continue
 		}
 		found, ok := w.schemas[subject{topic, side.IsKey}]
@@ -119,19 +120,19 @@ func (w *world) inferColumns(create *syntax.Node) (inferred bool, refused *refus
 			return false, badStatement("Schema for %s on topic '%s' does not exist in the Schema Registry.", side.Format, topic)
 		}
 		columns, inferred = append(columns, found.columnsFor(create, side)...), true
-		if w.before(7, 1) {
+		if !release.RowPosition.In(w.Version) {
 			setNumber(create, side.SchemaID, int64(found.id))
 		}
 	}
 	if inferred {
-		create.SetChildren(syntax.NewNode(syntax.Columns, "", columns...), create.Child(syntax.Properties))
+		create.SetChildren(ast.NewNode(ast.Columns, "", columns...), create.Child(ast.Properties))
 	}
 	return inferred, nil
 }
 
 // columnsFor returns copies of the columns. An Avro or JSON key is read as one
 // column without a name.
-func (s schema) columnsFor(create *syntax.Node, side *property.Side) (columns []*syntax.Node) {
+func (s schema) columnsFor(create *ast.Node, side *property.Side) (columns []*ast.Node) {
 	for _, column := range s.columns {
 		columns = append(columns, column.Clone())
 	}
@@ -142,11 +143,11 @@ func (s schema) columnsFor(create *syntax.Node, side *property.Side) (columns []
 		keyType := columns[0].First
 		if len(columns) > 1 {
 			for _, field := range columns {
-				field.Kind, field.Op = syntax.FieldDef, 0
+				field.Kind, field.Op = ast.FieldDef, 0
 			}
-			keyType = syntax.NewNode(syntax.StructType, "", columns...)
+			keyType = ast.NewNode(ast.StructType, "", columns...)
 		}
-		columns = []*syntax.Node{syntax.NewNode(syntax.ColumnDef, "ROWKEY", keyType)}
+		columns = []*ast.Node{ast.NewNode(ast.ColumnDef, "ROWKEY", keyType)}
 	}
 	for _, column := range columns {
 		column.Op = keyMarker(create)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // Topic returns the Kafka topic of that name.
@@ -44,7 +44,7 @@ func (s *Server) DeleteTopic(name string) {
 // RegisterSchema gives a topic's values a schema in Schema Registry, as a
 // producer would. The columns are written as in a CREATE: "id INT, name STRING".
 func (s *Server) RegisterSchema(topic, columns string) error {
-	tree, err := syntax.Parse("CREATE STREAM S (" + columns + ") WITH (KAFKA_TOPIC='t')")
+	tree, err := ast.Parse("CREATE STREAM S (" + columns + ") WITH (KAFKA_TOPIC='t')")
 	if err != nil {
 		return fmt.Errorf("reading the columns: %w", err)
 	}

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // sourceProperties holds the WITH keys of a source. The parser has already
@@ -22,20 +23,20 @@ var sourceProperties = []string{
 
 var formats = []string{"JSON", "AVRO", "DELIMITED", "KAFKA", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR", "NONE"}
 
-func (w *world) knowsProperty(statement *syntax.Node, key string) bool {
+func (w *world) knowsProperty(statement *ast.Node, key string) bool {
 	switch {
-	case statement.Kind == syntax.InsertInto:
+	case statement.Kind == ast.InsertInto:
 		return key == property.QueryID
 	case key == property.WindowType || key == property.WindowSize:
-		return statement.Child(syntax.Query) == nil
+		return statement.Child(ast.Query) == nil
 	case key == property.Cleanup:
-		return !w.before(7, 4)
+		return release.Retention.In(w.Version)
 	}
 	return slices.Contains(sourceProperties, key)
 }
 
-func (w *world) checkProperties(statement *syntax.Node) *refusal {
-	for p := range statement.Child(syntax.Properties).Children() {
+func (w *world) checkProperties(statement *ast.Node) *refusal {
+	for p := range statement.Child(ast.Properties).Children() {
 		if !w.knowsProperty(statement, p.Text()) {
 			return badStatement("Failed to prepare statement: Invalid config variable(s) in the WITH clause: %s", p.Text())
 		}
@@ -57,7 +58,7 @@ func (w *world) checkProperties(statement *syntax.Node) *refusal {
 			return badStatement("Cannot supply both '%s' and 'FORMAT' properties.", side.Format)
 		case format != "" && !slices.Contains(formats, format):
 			return badStatement("Unknown format: %s", format)
-		case statement.Property(side.SchemaID) != nil && side.IsDeclared(statement) && !w.before(7, 1):
+		case statement.Property(side.SchemaID) != nil && statement.Declares(side) && release.RowPosition.In(w.Version):
 			return badStatement("Table elements and %s cannot both exist for create statement.", side.SchemaID)
 		}
 	}
@@ -65,34 +66,34 @@ func (w *world) checkProperties(statement *syntax.Node) *refusal {
 }
 
 // formatOf returns the format that a statement writes for one side, or "".
-func formatOf(statement *syntax.Node, side *property.Side) string {
-	return strings.ToUpper(strings.TrimSpace(property.Of(statement, side.Format) + property.Of(statement, "FORMAT")))
+func formatOf(statement *ast.Node, side *property.Side) string {
+	return strings.ToUpper(strings.TrimSpace(statement.PropertyText(side.Format) + statement.PropertyText("FORMAT")))
 }
 
-func cleanupPolicy(create *syntax.Node) string {
+func cleanupPolicy(create *ast.Node) string {
 	switch {
-	case create.Kind != syntax.CreateTable:
+	case create.Kind != ast.CreateTable:
 		return "delete"
-	case create.Child(syntax.Query).Child(syntax.Window) != nil:
+	case create.Child(ast.Query).Child(ast.Window) != nil:
 		return "compact,delete"
 	}
 	return "compact"
 }
 
 // setText, like setNumber, passes over a zero value.
-func setText(create *syntax.Node, key, value string) {
+func setText(create *ast.Node, key, value string) {
 	if value != "" {
-		property.Put(create, key, syntax.NewNode(syntax.String, value))
+		create.SetProperty(key, ast.String, value)
 	}
 }
 
-func setNumber(create *syntax.Node, key string, value int64) {
+func setNumber(create *ast.Node, key string, value int64) {
 	if value != 0 {
-		property.PutNumber(create, key, value)
+		create.SetNumber(key, value)
 	}
 }
 
-func setTopic(create *syntax.Node, topic catalog.Topic) {
+func setTopic(create *ast.Node, topic catalog.Topic) {
 	setText(create, property.Topic, topic.Name)
 	setNumber(create, property.Partitions, int64(topic.Partitions))
 	setNumber(create, property.Replicas, int64(topic.Replicas))

@@ -5,33 +5,34 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // read answers a SHOW, a DESCRIBE or an EXPLAIN.
 func (w *world) read(s statement) (entity, *refusal) {
 	var words []string
 	for word := range s.Children() {
-		if word.Kind == syntax.Keyword {
+		if word.Kind == ast.Keyword {
 			words = append(words, word.Text())
 		}
 	}
-	phrase, name := strings.Join(words, " "), s.Child(syntax.Name)
+	phrase, name := strings.Join(words, " "), s.Child(ast.Name)
 	switch {
-	case s.Kind == syntax.Show && w.isSandbox(): // it cannot fail later, and may be long
+	case s.Kind == ast.Show && w.isSandbox(): // it cannot fail later, and may be long
 		return entity{}, nil
-	case s.Kind == syntax.Show:
+	case s.Kind == ast.Show:
 		return w.show(phrase)
-	case s.Kind == syntax.Explain && name != nil:
+	case s.Kind == ast.Explain && name != nil:
 		q, refused := w.query(name.Text())
 		return entity{Type: "queryDescription", Query: describeQuery(q.describe())}, refused
-	case s.Kind == syntax.Explain || phrase == "FUNCTION":
+	case s.Kind == ast.Explain || phrase == "FUNCTION":
 		return entity{}, unsupported()
 	case name == nil:
 		return w.show(words[0] + " EXTENDED")
 	case phrase == "CONNECTOR":
 		return w.describeConnector(name.Text())
-	case s.First != name && !w.before(6, 2):
+	case s.First != name && release.DropStopsQuery.In(w.Version):
 		return entity{}, badStatement("Syntax Error\nSyntax error at or near 'EXTENDED'")
 	}
 	if _, exists := w.sources[name.Text()]; !exists {
@@ -44,12 +45,12 @@ func (w *world) read(s statement) (entity, *refusal) {
 func (w *world) describeAll(names []string, extended bool) (described []wireSource, warnings []wireWarning) {
 	described = convert(names, func(name string) wireSource {
 		s := w.describe(name)
-		if !extended && w.before(6, 2) { // the topic is not looked up
+		if !extended && !release.DropStopsQuery.In(w.Version) { // the topic is not looked up
 			s.Partitions, s.Replicas = 0, 0
 		} else if s.Incomplete {
 			warnings = append(warnings, wireWarning{"Error from Kafka: Failed to Describe Kafka Topic(s): [" + s.Topic + "]"})
 		}
-		if !w.before(6, 2) {
+		if release.DropStopsQuery.In(w.Version) {
 			s.Constraints = orEmpty(s.Constraints)
 		}
 		return describeSource(s, extended)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/corpus"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -204,7 +205,7 @@ func label(item any) string {
 // meaning removes the layout and no more, so every qualifier, alias and property
 // that a server adds must be there.
 func meaning(text string) string {
-	tree, err := syntax.Parse(text)
+	tree, err := ast.Parse(text)
 	if err != nil {
 		return text
 	}

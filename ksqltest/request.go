@@ -5,17 +5,19 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 type statement struct {
-	*syntax.Node
+	*ast.Node
 	// typed is the text as it was sent, or reprinted if it had variables.
 	typed string
 }
 
 func (w *world) parse(text string, variables map[string]string) ([]statement, *refusal) {
-	tree, err := syntax.Parse(text, syntax.WithVersion(w.Version), syntax.WithVariables(variables))
+	tree, err := ast.Parse(text, syntax.WithVersion(w.Version), syntax.WithVariables(variables))
 	if err != nil {
 		var first *syntax.Error
 		if errors.As(err, &first) {
@@ -33,8 +35,8 @@ func (w *world) parse(text string, variables map[string]string) ([]statement, *r
 	return statements, nil
 }
 
-func (w *world) print(n *syntax.Node) string {
-	return string(syntax.Printer{Version: w.Version}.Append(nil, n)) + ";"
+func (w *world) print(n *ast.Node) string {
+	return string(ast.Printer{Version: w.Version}.Append(nil, n)) + ";"
 }
 
 // serve validates a whole request in a sandbox, and then runs it with no rollback.
@@ -58,7 +60,7 @@ func (w *world) serve(statements []statement, settings map[string]string, failPa
 }
 
 func (s statement) changes() bool {
-	return s.Kind < syntax.Query || s.Kind == syntax.Terminate || s.Kind == syntax.Pause || s.Kind == syntax.Resume
+	return s.Kind < ast.Query || s.Kind == ast.Terminate || s.Kind == ast.Pause || s.Kind == ast.Resume
 }
 
 func (w *world) runAll(statements []statement, initial map[string]string) ([]entity, *refusal) {
@@ -87,11 +89,11 @@ func (w *world) runAll(statements []statement, initial map[string]string) ([]ent
 // echo returns a statement as a reply quotes it.
 func (w *world) echo(s statement) string {
 	switch {
-	case s.Kind == syntax.CreateConnector && !w.before(7, 3):
+	case s.Kind == ast.CreateConnector && release.ValidatesConnectors.In(w.Version):
 		return w.masked(s)
-	case s.Flags&syntax.DeleteTopic != 0:
+	case s.Flags&ast.DeleteTopic != 0:
 		stripped := s.Clone()
-		stripped.Flags &^= syntax.DeleteTopic
+		stripped.Flags &^= ast.DeleteTopic
 		return w.print(stripped)
 	}
 	return s.typed
@@ -104,33 +106,33 @@ func (w *world) run(s statement, settings map[string]string) (entity, *refusal) 
 		return entity{}, refused
 	}
 	switch s.Kind {
-	case syntax.CreateStream, syntax.CreateTable:
+	case ast.CreateStream, ast.CreateTable:
 		return w.create(s, settings)
-	case syntax.InsertInto:
+	case ast.InsertInto:
 		return w.insert(s, settings)
-	case syntax.InsertValues:
+	case ast.InsertValues:
 		return entity{}, w.checkWritable(s.Text())
-	case syntax.AlterStream, syntax.AlterTable:
+	case ast.AlterStream, ast.AlterTable:
 		return w.alter(s)
-	case syntax.DropStream, syntax.DropTable:
+	case ast.DropStream, ast.DropTable:
 		return w.drop(s)
-	case syntax.CreateType:
+	case ast.CreateType:
 		return w.createType(s)
-	case syntax.DropType:
+	case ast.DropType:
 		return w.dropType(s)
-	case syntax.CreateConnector:
+	case ast.CreateConnector:
 		return w.createConnector(s)
-	case syntax.DropConnector:
+	case ast.DropConnector:
 		return w.dropConnector(s)
-	case syntax.Terminate, syntax.Pause, syntax.Resume:
+	case ast.Terminate, ast.Pause, ast.Resume:
 		return w.control(s)
-	case syntax.Show, syntax.Describe, syntax.Explain:
+	case ast.Show, ast.Describe, ast.Explain:
 		return w.read(s)
-	case syntax.Set:
+	case ast.Set:
 		settings[s.First.Text()] = s.First.Next.Next.Text()
-	case syntax.Unset:
+	case ast.Unset:
 		delete(settings, s.First.Text())
-	case syntax.Define, syntax.Undefine: // the parser has applied them
+	case ast.Define, ast.Undefine: // the parser has applied them
 	default:
 		return entity{}, unsupported()
 	}

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/script"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // resolved is what package catalog makes of a CREATE or an INSERT INTO.
@@ -18,14 +19,14 @@ type resolved struct {
 	inputs  string
 	catalog *catalog.Catalog
 	// declaration is the source that a CREATE yields; see source.declaration.
-	declaration *syntax.Node
+	declaration *ast.Node
 }
 
 func missingSource(name string) *refusal {
 	return badStatement("Exception while preparing statement: %s does not exist.", name)
 }
 
-func (w *world) resolve(statement *syntax.Node) (r resolved, refused *refusal) {
+func (w *world) resolve(statement *ast.Node) (r resolved, refused *refusal) {
 	if refused = w.checkExpressions(statement); refused != nil {
 		return r, refused
 	}
@@ -35,7 +36,7 @@ func (w *world) resolve(statement *syntax.Node) (r resolved, refused *refusal) {
 	}
 	definition := own.Definitions[0]
 	names := definition.Reads()
-	if statement.Kind == syntax.InsertInto {
+	if statement.Kind == ast.InsertInto {
 		names = append(names, statement.Text())
 	}
 	if r.inputs, refused = w.declare(names); refused != nil {
@@ -50,7 +51,7 @@ func (w *world) resolve(statement *syntax.Node) (r resolved, refused *refusal) {
 	if faults := slices.Concat(r.Missing, r.Problems); len(faults) > 0 {
 		return r, badStatement("Could not determine output schema for query due to error: %s", faults[0].Message)
 	}
-	if statement.Kind != syntax.InsertInto {
+	if statement.Kind != ast.InsertInto {
 		r.declaration, refused = w.declarationOf(r.Definition)
 	}
 	return r, refused
@@ -68,7 +69,7 @@ func (w *world) declare(names []string) (string, *refusal) {
 		if !ok {
 			return "", badStatement("Kafka topic does not exist: %s", s.topic())
 		}
-		if w.before(7, 4) {
+		if !release.Retention.In(w.Version) {
 			topic.RetentionMS = 0
 		}
 		declaration := s.declaration.Clone()
@@ -79,12 +80,12 @@ func (w *world) declare(names []string) (string, *refusal) {
 }
 
 // checkExpressions refuses valid KSQL that a server cannot run.
-func (w *world) checkExpressions(statement *syntax.Node) (refused *refusal) {
-	statement.Child(syntax.Query).Walk(func(n *syntax.Node) bool {
+func (w *world) checkExpressions(statement *ast.Node) (refused *refusal) {
+	statement.Child(ast.Query).Walk(func(n *ast.Node) bool {
 		switch {
-		case n.Kind == syntax.Binary && n.Op == syntax.Concat:
+		case n.Kind == ast.Binary && n.Op == ast.Concat:
 			refused = badStatement("Invalid Select: Cannot get name for `concat` 0 times.")
-		case n.Kind == syntax.Item && n.First.Kind == syntax.Decimal && w.before(6, 2) && strings.HasPrefix(n.First.Text(), "0.00"):
+		case n.Kind == ast.Item && n.First.Kind == ast.Decimal && !release.DropStopsQuery.In(w.Version) && strings.HasPrefix(n.First.Text(), "0.00"):
 			refused = badStatement("DECIMAL precision must be >= scale: %s", n.First.Text())
 		}
 		return true
@@ -92,34 +93,34 @@ func (w *world) checkExpressions(statement *syntax.Node) (refused *refusal) {
 	return refused
 }
 
-func (w *world) declarationOf(d *catalog.Definition) (*syntax.Node, *refusal) {
-	list := d.Statement.Child(syntax.Columns).Clone()
+func (w *world) declarationOf(d *catalog.Definition) (*ast.Node, *refusal) {
+	list := d.Statement.Child(ast.Columns).Clone()
 	if d.Plan != nil {
-		var columns []*syntax.Node
+		var columns []*ast.Node
 		for _, column := range d.Source.Columns {
-			written, err := syntax.ParseType(column.Type.String())
+			written, err := ast.ParseType(column.Type.String())
 			if err != nil {
 				return nil, badStatement("ksqltest cannot infer the type of %s; CAST it, or see WithFunctions.", column.Name)
 			}
-			n := syntax.NewNode(syntax.ColumnDef, column.Name, written)
+			n := ast.NewNode(ast.ColumnDef, column.Name, written)
 			if column.Kind == catalog.KeyColumn {
 				n.Op = keyMarker(d.Statement)
 			}
 			columns = append(columns, n)
 		}
-		list = syntax.NewNode(syntax.Columns, "", columns...)
+		list = ast.NewNode(ast.Columns, "", columns...)
 	}
-	declaration := syntax.NewNode(d.Statement.Kind, d.Source.Name, list)
+	declaration := ast.NewNode(d.Statement.Kind, d.Source.Name, list)
 	declaration.Flags = d.Statement.Flags
 	for _, p := range d.Source.Properties {
 		if !property.IsTopicSetting(p.Key) {
-			property.Put(declaration, p.Key, syntax.NewNode(p.Literal, p.Value))
+			declaration.SetProperty(p.Key, p.Literal, p.Value)
 		}
 	}
 	setText(declaration, property.KeyFormat, cmp.Or(d.Source.Property(property.KeyFormat), w.DefaultFormat(true)))
-	if window := d.Query().Child(syntax.Window); window != nil {
+	if window := d.Query().Child(ast.Window); window != nil {
 		setText(declaration, property.WindowType, window.Op.String())
-		if window.Op != syntax.Session {
+		if window.Op != ast.Session {
 			setText(declaration, property.WindowSize, window.First.Text()+" "+window.First.Op.String())
 		}
 	} else if d.Plan != nil && d.Source.Windowed {
@@ -130,9 +131,9 @@ func (w *world) declarationOf(d *catalog.Definition) (*syntax.Node, *refusal) {
 	return declaration, nil
 }
 
-func keyMarker(create *syntax.Node) syntax.Op {
-	if create.Kind == syntax.CreateTable {
-		return syntax.PrimaryKey
+func keyMarker(create *ast.Node) ast.Op {
+	if create.Kind == ast.CreateTable {
+		return ast.PrimaryKey
 	}
-	return syntax.Key
+	return ast.Key
 }

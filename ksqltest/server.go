@@ -70,7 +70,7 @@ func NewServer(opts ...Option) *Server {
 	for _, opt := range opts {
 		opt(&c)
 	}
-	if c.Version.IsZero() {
+	if c.Version == (syntax.Version{}) {
 		c.Version = syntax.Version{Major: 8}
 	}
 	s := &Server{world: newWorld(c)}

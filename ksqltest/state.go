@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 const serviceID = "default_"
@@ -48,13 +49,13 @@ func (w *world) describe(name string) cluster.Source {
 	s := w.sources[name]
 	topic, found := w.topics[s.topic()]
 	described := cluster.Source{
-		Name: name, Kind: kindOf(s.declaration), Fields: w.fieldsOf(s.declaration.Child(syntax.Columns)), Statement: s.stored,
+		Name: name, Kind: kindOf(s.declaration), Fields: w.fieldsOf(s.declaration.Child(ast.Columns)), Statement: s.stored,
 		Topic: s.topic(), Partitions: topic.Partitions, Replicas: topic.Replicas, Incomplete: !found,
-		KeyFormat: formatOf(s.declaration, &property.Key), ValueFormat: formatOf(s.declaration, &property.Value),
-		WindowType:  property.Of(s.declaration, property.WindowType),
+		KeyFormat: formatOf(s.declaration, property.Key), ValueFormat: formatOf(s.declaration, property.Value),
+		WindowType:  s.declaration.PropertyText(property.WindowType),
 		ReadQueries: w.summaries(w.readers(name)), WriteQueries: w.summaries(w.writers(name)),
 	}
-	described.Timestamp, _ = syntax.ParseColumn(property.Of(s.declaration, property.Timestamp)) // "" if there is none
+	described.Timestamp, _ = ast.ParseColumn(s.declaration.PropertyText(property.Timestamp)) // "" if there is none
 	if found {
 		described.Constraints = w.constraints(name)
 	}
@@ -81,13 +82,13 @@ func (w *world) summaries(ids []string) (queries []cluster.Query) {
 }
 
 // fieldsOf describes a list of columns, or the fields of a STRUCT.
-func (w *world) fieldsOf(list *syntax.Node) (fields []cluster.Field) {
+func (w *world) fieldsOf(list *ast.Node) (fields []cluster.Field) {
 	for n := range list.Children() {
 		field := cluster.Field{
 			Name: n.Text(), Schema: w.schemaOf(n.First),
-			Key: property.Key.Holds(n), Header: n.Op == syntax.Header || n.Op == syntax.Headers,
+			Key: n.IsOn(property.Key), Header: n.Op == ast.Header || n.Op == ast.Headers,
 		}
-		if n.Op == syntax.Header {
+		if n.Op == ast.Header {
 			field.HeaderKey = n.First.Next.Text()
 		}
 		fields = append(fields, field)
@@ -96,22 +97,22 @@ func (w *world) fieldsOf(list *syntax.Node) (fields []cluster.Field) {
 }
 
 // schemaOf leaves out of a type what a server does.
-func (w *world) schemaOf(t *syntax.Node) cluster.Schema {
+func (w *world) schemaOf(t *ast.Node) cluster.Schema {
 	switch t.Kind {
-	case syntax.DecimalType:
+	case ast.DecimalType:
 		schema := cluster.Schema{Type: "DECIMAL"}
-		if !w.before(6, 2) { // the parser has checked both numbers
+		if release.DropStopsQuery.In(w.Version) { // the parser has checked both numbers
 			schema.Precision, _ = strconv.Atoi(t.First.Text())
 			schema.Scale, _ = strconv.Atoi(t.First.Next.Text())
 		}
 		return schema
-	case syntax.ArrayType:
+	case ast.ArrayType:
 		element := w.schemaOf(t.First)
 		return cluster.Schema{Type: "ARRAY", Member: &element}
-	case syntax.MapType:
+	case ast.MapType:
 		value := w.schemaOf(t.First.Next)
 		return cluster.Schema{Type: "MAP", Member: &value}
-	case syntax.StructType:
+	case ast.StructType:
 		return cluster.Schema{Type: "STRUCT", Fields: w.fieldsOf(t)}
 	}
 	return cluster.Schema{Type: t.Text()}

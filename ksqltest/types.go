@@ -3,7 +3,7 @@ package ksqltest
 import (
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 func (w *world) createType(s statement) (entity, *refusal) {
@@ -11,7 +11,7 @@ func (w *world) createType(s statement) (entity, *refusal) {
 	switch existing := w.types[name]; {
 	case existing == nil:
 		w.types[name] = s.First
-	case s.Flags&syntax.IfNotExists == 0:
+	case s.Flags&ast.IfNotExists == 0:
 		return entity{}, badStatement("Cannot register custom type '%s' since it is already registered with type: %s", name, existing)
 	}
 	return w.command("type/"+name+"/create", "Registered custom type with name '"+name+"'", ""), nil
@@ -19,7 +19,7 @@ func (w *world) createType(s statement) (entity, *refusal) {
 
 func (w *world) dropType(s statement) (entity, *refusal) {
 	name := strings.ToUpper(s.Text())
-	if w.types[name] == nil && s.Flags&syntax.IfExists == 0 {
+	if w.types[name] == nil && s.Flags&ast.IfExists == 0 {
 		return entity{}, badStatement("Type %s does not exist.", name)
 	}
 	delete(w.types, name)
@@ -27,9 +27,9 @@ func (w *world) dropType(s statement) (entity, *refusal) {
 }
 
 // expandTypes writes out each custom type, so its users outlive it.
-func (w *world) expandTypes(statement *syntax.Node) (refused *refusal) {
-	statement.Walk(func(use *syntax.Node) bool {
-		if use.Kind != syntax.CustomType {
+func (w *world) expandTypes(statement *ast.Node) (refused *refusal) {
+	statement.Walk(func(use *ast.Node) bool {
+		if use.Kind != ast.CustomType {
 			return true
 		}
 		if definition := w.types[use.Text()]; definition != nil {
@@ -43,7 +43,7 @@ func (w *world) expandTypes(statement *syntax.Node) (refused *refusal) {
 }
 
 // replace overwrites a node, which keeps its place among its siblings.
-func replace(n, with *syntax.Node) {
+func replace(n, with *ast.Node) {
 	with.Next = n.Next
 	*n = *with
 }

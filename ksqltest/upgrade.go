@@ -6,14 +6,14 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/diff"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // checkUpgrade judges a CREATE OR REPLACE whose topic suits. It returns the ID of
 // the query that is replaced, or "" if a new one starts.
 func (w *world) checkUpgrade(old source, r resolved) (string, *refusal) {
 	name := r.Source.Name
-	if old.readOnly() || r.declaration.Flags&syntax.SourceFlag != 0 {
+	if old.readOnly() || r.declaration.Flags&ast.SourceFlag != 0 {
 		return "", badStatement("Cannot add '%s': CREATE OR REPLACE is not supported on source streams and tables.", name)
 	}
 	writers := w.writers(name)
@@ -54,26 +54,26 @@ func (w *world) compare(name, old, updated string) (diff.Verdict, string) {
 
 // withQuery returns the CREATE with another query and its topic settings written
 // out, so that two such texts differ in nothing but their plans.
-func (r resolved) withQuery(query *syntax.Node) string {
+func (r resolved) withQuery(query *ast.Node) string {
 	create := r.Statement.Clone()
-	create.SetChildren(create.Child(syntax.Properties), query.Clone())
+	create.SetChildren(create.Child(ast.Properties), query.Clone())
 	setTopic(create, r.Requested)
 	return create.String()
 }
 
 // withIdleFilter returns a copy of the query whose WHERE also demands TRUE.
-func withIdleFilter(query *syntax.Node) *syntax.Node {
+func withIdleFilter(query *ast.Node) *ast.Node {
 	query = query.Clone()
-	condition := syntax.NewNode(syntax.Boolean, "TRUE")
-	if where := query.Child(syntax.Where); where != nil {
-		where.SetChildren(syntax.NewNode(syntax.And, "", where.First, condition))
+	condition := ast.NewNode(ast.Boolean, "TRUE")
+	if where := query.Child(ast.Where); where != nil {
+		where.SetChildren(ast.NewNode(ast.And, "", where.First, condition))
 		return query
 	}
-	previous := query.Child(syntax.From)
-	if window := query.Child(syntax.Window); window != nil {
+	previous := query.Child(ast.From)
+	if window := query.Child(ast.Window); window != nil {
 		previous = window
 	}
-	where := syntax.NewNode(syntax.Where, "", condition)
+	where := ast.NewNode(ast.Where, "", condition)
 	where.Next, previous.Next = previous.Next, where
 	return query
 }

@@ -6,8 +6,9 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // world is all that a server and its Kafka hold. A value in one of its maps is
@@ -19,7 +20,7 @@ type world struct {
 
 	sources    map[string]source
 	queries    map[string]query
-	types      map[string]*syntax.Node
+	types      map[string]*ast.Node
 	topics     map[string]catalog.Topic
 	schemas    map[subject]schema
 	connectors map[string]connector
@@ -32,19 +33,19 @@ type source struct {
 	// declaration is a CREATE without a query that gives the source's columns and
 	// effective properties, but for its topic's settings. So a * stays as it was
 	// expanded, whatever becomes of the source's parents.
-	declaration *syntax.Node
+	declaration *ast.Node
 	stored      string
 	derived     bool
 	// parents holds every source that its query has ever read.
 	parents []string
 }
 
-func (s source) topic() string  { return property.Of(s.declaration, property.Topic) }
-func (s source) readOnly() bool { return s.declaration.Flags&syntax.SourceFlag != 0 }
+func (s source) topic() string  { return s.declaration.PropertyText(property.Topic) }
+func (s source) readOnly() bool { return s.declaration.Flags&ast.SourceFlag != 0 }
 
 // kindOf is for a CREATE or a DROP of a source.
-func kindOf(statement *syntax.Node) cluster.SourceKind {
-	if statement.Kind == syntax.CreateTable || statement.Kind == syntax.DropTable {
+func kindOf(statement *ast.Node) cluster.SourceKind {
+	if statement.Kind == ast.CreateTable || statement.Kind == ast.DropTable {
 		return cluster.Table
 	}
 	return cluster.Stream
@@ -58,13 +59,13 @@ type query struct {
 	sink       string // "" for the query of a SOURCE table
 	insert     bool
 	// tree is the SELECT, and inputs declares its sources as they were at its start.
-	tree   *syntax.Node
+	tree   *ast.Node
 	inputs string
 }
 
 func newWorld(c config) *world {
 	return &world{
-		config: c, sources: map[string]source{}, queries: map[string]query{}, types: map[string]*syntax.Node{},
+		config: c, sources: map[string]source{}, queries: map[string]query{}, types: map[string]*ast.Node{},
 		topics: map[string]catalog.Topic{}, schemas: map[subject]schema{}, connectors: map[string]connector{},
 	}
 }
@@ -78,8 +79,6 @@ func (w *world) sandbox() *world {
 }
 
 func (w *world) isSandbox() bool { return w.live != nil }
-
-func (w *world) before(major, minor int) bool { return w.Version.Before(major, minor) }
 
 // keysWhere returns, sorted, the keys of the values that match.
 func keysWhere[V any](values map[string]V, match func(V) bool) (keys []string) {
@@ -102,7 +101,7 @@ func (w *world) readers(name string) []string {
 
 // constraints returns the sources that must be dropped before this one.
 func (w *world) constraints(name string) []string {
-	if w.before(6, 2) {
+	if !release.DropStopsQuery.In(w.Version) {
 		return nil
 	}
 	return keysWhere(w.sources, func(s source) bool { return s.declaration.Text() != name && slices.Contains(s.parents, name) })

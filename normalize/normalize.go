@@ -15,7 +15,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ksqldiff/ksqldiff/internal/arena"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/echo"
 	"github.com/ksqldiff/ksqldiff/internal/pool"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -24,120 +25,69 @@ import (
 // substituted, so DEFINE and UNDEFINE leave no line. The error joins a
 // [*syntax.Error] for each broken statement. It is safe for concurrent use.
 func String(sql string, opts ...syntax.Option) (string, error) {
-	reader := syntax.NewReader(sql, opts...)
+	reader := ast.NewReader(sql, opts...)
 	defer reader.Close()
 	return read(reader)
 }
 
-// StringWithWarnings is [String], and also returns [syntax.Tree.Warnings], even
-// beside an error.
+// StringWithWarnings is [String], and also returns the places where a bare "--"
+// hides a line, even beside an error.
 func StringWithWarnings(sql string, opts ...syntax.Option) (text string, warnings []*syntax.Error, err error) {
-	reader := syntax.NewReader(sql, opts...)
+	reader := ast.NewReader(sql, opts...)
 	defer reader.Close()
 	text, err = read(reader)
 	return text, reader.Warnings(), err
 }
 
-func read(reader *syntax.Reader) (string, error) {
-	w := workspaces.Get(len(reader.Text()))
-	printer := syntax.Printer{Version: reader.Version()}
-	out := slices.Grow(w.out[:0], len(reader.Text()))
+// buffers leaves the result as read's only allocation.
+var buffers pool.Pool[[]byte]
+
+func read(reader *ast.Reader) (string, error) {
+	buffer := buffers.Get(len(reader.Text()))
+	printer := ast.Printer{Version: reader.Version()}
+	out := slices.Grow((*buffer)[:0], len(reader.Text()))
 	var errs []error
 	for reader.More() {
-		statement, err := reader.Next()
+		statement, err := reader.NextCanonical()
 		if err != nil {
 			errs = append(errs, err)
 			continue
 		}
-		if statement.Kind == syntax.Define || statement.Kind == syntax.Undefine {
+		if statement.Kind == ast.Define || statement.Kind == ast.Undefine {
 			continue
 		}
-		w.strings.Reset()
-		w.spare = w.nodes[:]
-		w.statement(statement)
 		if len(out) > 0 {
 			out = append(out, '\n')
 		}
 		out = append(printer.Append(out, statement), ';')
 	}
 	text := string(out)
-	w.out = out
-	clear(w.nodes[:]) // they point into the input
-	workspaces.Put(w, max(cap(out), len(reader.Text())))
+	*buffer = out
+	buffers.Put(buffer, max(cap(out), len(reader.Text())))
 	if errs != nil {
 		return "", errors.Join(errs...)
 	}
 	return text, nil
 }
 
-// Statement rewrites a parsed statement to its canonical tree, in place.
-func Statement(statement *syntax.Node) {
-	var r rewriter
-	r.statement(statement)
-}
-
-// Definition is [Statement], and also removes OR REPLACE and IF NOT EXISTS,
-// which say how a statement is submitted and not what it defines.
-func Definition(statement *syntax.Node) {
-	Statement(statement)
-	statement.Flags &^= syntax.OrReplace | syntax.IfNotExists
-}
-
-// workspace is the memory that read reuses, which leaves the result as its only
-// allocation.
-type workspace struct {
-	rewriter
-	nodes [2]syntax.Node
-	out   []byte
-}
-
-var workspaces pool.Pool[workspace]
-
-// rewriter holds the memory for what a rewrite adds to a tree.
-type rewriter struct {
-	strings arena.Text
-	spare   []syntax.Node
-}
-
-func (r *rewriter) copyOf(n *syntax.Node) *syntax.Node {
-	if len(r.spare) == 0 {
-		r.spare = make([]syntax.Node, 2)
+// Restore turns the text that a server stored for one object into a canonical
+// statement that a server accepts again, for import and restore. It folds the
+// ALTERs in, and removes OR REPLACE, IF NOT EXISTS and whatever the server
+// writes but refuses to read. What the server's printer lost stays lost: a
+// WITHIN (5 SECONDS, 5 MINUTES) was stored as WITHIN 5 SECONDS.
+func Restore(stored string, opts ...syntax.Option) (string, error) {
+	tree, err := ast.Parse(stored, opts...)
+	if err != nil {
+		return "", err
 	}
-	clone := &r.spare[0]
-	*clone, r.spare = *n, r.spare[1:]
-	return clone
-}
-
-func (r *rewriter) statement(n *syntax.Node) {
-	if n.Kind == syntax.Query {
-		query(n)
-		return
+	statement, err := echo.Read(tree)
+	if err != nil {
+		return "", err
 	}
-	for child := n.First; child != nil; child = child.Next {
-		switch {
-		case n.Kind == syntax.Explain:
-			r.statement(child)
-		case n.Kind == syntax.CreateConnector:
-			connectorProperties(child)
-		case child.Kind == syntax.Properties:
-			r.properties(n, child)
-		case child.Kind == syntax.Columns:
-			columns(child)
-		case child.Kind == syntax.Values:
-			(&scope{}).rewrite(child, nil)
-		case child.Kind == syntax.Query:
-			if query(child); child.Op == 0 { // a stored query pushes unless told otherwise
-				child.Op = syntax.EmitChanges
-			}
-		}
+	statement = echo.Restore(statement, tree.Version)
+	if statement.Child(ast.AddedColumns) != nil {
+		return "", tree.File.Errorf(tree.Statements[len(tree.Statements)-1].Span.Start,
+			"no single statement can hold both columns from Schema Registry and those that this ALTER adds")
 	}
-}
-
-func columns(n *syntax.Node) {
-	for column := n.First; column != nil; column = column.Next {
-		if column.Op == syntax.Header {
-			key := column.First.Next
-			key.SetText(trim(key.Text()))
-		}
-	}
+	return statement.SQL(tree.Version), nil
 }

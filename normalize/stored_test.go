@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/ksqldiff/ksqldiff/normalize"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 func TestRestore(t *testing.T) {
@@ -40,24 +39,13 @@ func TestRestoreRefusesWhatNoOneStatementSays(t *testing.T) {
 		"CREATE TABLE s (a INT)" + alter:                           "2:1: ALTER names the wrong kind",
 		"CREATE STREAM s AS SELECT * FROM t" + alter:               "2:1: S is defined by a query",
 		"CREATE SOURCE STREAM s (a INT)" + alter:                   "2:1: S is a SOURCE",
-		"CREATE STREAM s (k INT KEY)" + alter:                      "2:1: the columns of S come from Schema Registry",
+		"CREATE STREAM s (k INT KEY)" + alter:                      "2:1: no single statement",
 		"CREATE STREAM s (a INT)" + alter + alter:                  "3:1: S already has a column B",
 		"CREATE STREAM s (a INT) WITH (VALUE_SCHEMA_ID=1)" + alter: "2:1: no single statement",
 	} {
 		if got, err := normalize.Restore(stored); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %q, %v", stored, got, err)
 		}
-	}
-}
-
-func TestFailedAlterChangesNothing(t *testing.T) {
-	tree, err := syntax.Parse("CREATE STREAM s (a INT); ALTER STREAM s ADD b INT, ADD a INT")
-	if err != nil {
-		t.Fatal(err)
-	}
-	create := tree.Statements[0]
-	if err := normalize.Alter(create, tree.Statements[1]); err == nil || create.String() != "CREATE STREAM S (A INTEGER)" {
-		t.Errorf("got %s, %v", create, err)
 	}
 }
 

@@ -5,7 +5,8 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -127,7 +128,7 @@ func (p *planner) mayHaveDefaultTopic(o *object) bool {
 
 func taintName(key identity.Key) string {
 	if key.Kind.IsSource() {
-		return syntax.QuoteName(key.Name)
+		return ast.QuoteName(key.Name)
 	}
 	return key.String()
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
@@ -80,7 +81,7 @@ func (p *planner) decide(o *object) {
 	case o.Verdict != diff.Same && o.Verdict != diff.InPlace: // check stops the plan, unless it is rebuilt anyway
 	case p.state != nil && o.Old.Query() != nil && len(o.node.QueryIDs) == 0:
 		o.rebuild("its query is gone, so nothing writes to it")
-		if !p.version.Before(6, 1) { // with no query to upgrade, OR REPLACE starts one
+		if release.OrReplace.In(p.version) { // with no query to upgrade, OR REPLACE starts one
 			o.removed, o.action = false, Restart
 		}
 	case o.Verdict == diff.InPlace:

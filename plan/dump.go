@@ -10,7 +10,8 @@ import (
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/format"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -57,7 +58,7 @@ type dumper struct {
 // entry is an object of the server, and the statement that makes it again.
 type entry struct {
 	*script.Definition
-	statement *syntax.Node
+	statement *ast.Node
 }
 
 func (d *dumper) collect() error {
@@ -87,38 +88,38 @@ func (d *dumper) collect() error {
 	return nil
 }
 
-func (d *dumper) sourceStatement(definition *script.Definition, source cluster.Source) *syntax.Node {
+func (d *dumper) sourceStatement(definition *script.Definition, source cluster.Source) *ast.Node {
 	statement := definition.Statement.Clone()
 	if stored, ok := source.Definition(); ok {
 		if restored, err := restore(stored, d.version); err == nil {
 			statement = restored
 		} else {
-			property.Remove(statement, func(p *syntax.Node) bool { return p.Text() == property.Cleanup })
+			statement.RemoveProperties(func(key, _ string) bool { return key == property.Cleanup })
 			d.notice(Inexact, definition.Key, "a server will refuse its statement: %v", err)
 		}
 	}
 	// The topic may have been resized since, and an empty server has no topic to
 	// take the number of partitions from.
 	if source.Partitions > 0 {
-		property.PutNumber(statement, property.Partitions, int64(source.Partitions))
+		statement.SetNumber(property.Partitions, int64(source.Partitions))
 	}
 	if source.Replicas > 0 && statement.Property(property.Replicas) != nil {
-		property.PutNumber(statement, property.Replicas, int64(source.Replicas))
+		statement.SetNumber(property.Replicas, int64(source.Replicas))
 	}
 	return statement
 }
 
 // typeStatement stands in for a type's text, which no server keeps. Streams and
 // tables hold their own copy of a type, so what is filled in does not reach them.
-func (d *dumper) typeStatement(definition *script.Definition) *syntax.Node {
+func (d *dumper) typeStatement(definition *script.Definition) *ast.Node {
 	statement := definition.Statement.Clone()
-	statement.Walk(func(n *syntax.Node) bool {
-		if n.Kind == syntax.CustomType && n.Text() == "DECIMAL" {
-			n.Kind = syntax.DecimalType
+	statement.Walk(func(n *ast.Node) bool {
+		if n.Kind == ast.CustomType && n.Text() == "DECIMAL" {
+			n.Kind = ast.DecimalType
 			n.SetText("")
-			n.SetChildren(syntax.NewNode(syntax.Integer, "38"), syntax.NewNode(syntax.Integer, "9"))
+			n.SetChildren(ast.NewNode(ast.Integer, "38"), ast.NewNode(ast.Integer, "9"))
 			d.notice(Inexact, definition.Key, "the server does not reveal a DECIMAL's precision and scale; correct the DECIMAL(38, 9) that stands in")
-		} else if n.Kind == syntax.MapType {
+		} else if n.Kind == ast.MapType {
 			d.notice(Inexact, definition.Key, "the server does not reveal a MAP's key type, so STRING stands in")
 		}
 		return true

@@ -8,7 +8,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // repair rewrites the queries whose stored text would not give the columns that
@@ -25,7 +25,7 @@ func (d *dumper) repair(report *diff.Report) (found bool) {
 		if !differs {
 			continue
 		}
-		selected := e.statement.Child(syntax.Query).Child(syntax.Select)
+		selected := e.statement.Child(ast.Query).Child(ast.Select)
 		expandStars(selected, o.Old.Plan)
 		for item := range selected.Children() {
 			has, gives := o.Old.Source.Column(item.Text()), o.New.Source.Column(item.Text())
@@ -40,26 +40,26 @@ func (d *dumper) repair(report *diff.Report) (found bool) {
 
 // expandStars writes out each *, which yields other columns than it did once its
 // source has grown.
-func expandStars(selected *syntax.Node, query *catalog.Query) {
+func expandStars(selected *ast.Node, query *catalog.Query) {
 	if !slices.ContainsFunc(query.Items, isFromStar) {
 		return
 	}
-	items := make([]*syntax.Node, len(query.Items))
+	items := make([]*ast.Node, len(query.Items))
 	for i, item := range query.Items {
 		if items[i] = item.Node.Clone(); isFromStar(item) {
-			items[i] = syntax.NewNode(syntax.Item, item.Name, item.Value.Clone())
+			items[i] = ast.NewNode(ast.Item, item.Name, item.Value.Clone())
 		}
 	}
 	selected.SetChildren(items...)
 }
 
-func isFromStar(item catalog.Column) bool { return item.Node.Kind != syntax.Item }
+func isFromStar(item catalog.Column) bool { return item.Node.Kind != ast.Item }
 
 // restoreDecimals undoes the server's printer in an item that is known to be a
 // DECIMAL: it prints 0.0000001 as the DOUBLE 1E-7, and 1. as the INTEGER 1.
-func restoreDecimals(item *syntax.Node) {
-	var numbers []*syntax.Node
-	item.Walk(func(n *syntax.Node) bool {
+func restoreDecimals(item *ast.Node) {
+	var numbers []*ast.Node
+	item.Walk(func(n *ast.Node) bool {
 		if n.Kind.IsNumber() {
 			numbers = append(numbers, n)
 		}
@@ -67,15 +67,15 @@ func restoreDecimals(item *syntax.Node) {
 	})
 	for _, n := range numbers {
 		text := n.Text()
-		if n.Kind == syntax.Double && strings.Contains(text, "E-") {
+		if n.Kind == ast.Double && strings.Contains(text, "E-") {
 			value, _ := strconv.ParseFloat(text, 64) // the parser wrote it
 			text = strconv.FormatFloat(value, 'f', -1, 64)
-		} else if n.Kind == syntax.Integer && len(numbers) == 1 { // of several, any could have had the point
+		} else if n.Kind == ast.Integer && len(numbers) == 1 { // of several, any could have had the point
 			text += "."
 		} else {
 			continue
 		}
-		n.Kind = syntax.Decimal
+		n.Kind = ast.Decimal
 		n.SetText(text)
 	}
 }

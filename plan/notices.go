@@ -9,7 +9,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 )
 
 func (p *planner) notice(code NoticeCode, id identity.Key, format string, args ...any) {
@@ -63,7 +63,7 @@ func (p *planner) reportSettings(o *object, withheld []string) {
 		effect = "the new query gets what the scripts have"
 	}
 	for i := range withheld {
-		withheld[i] = property.SettingName(withheld[i])
+		withheld[i] = setting.Name(withheld[i])
 	}
 	for _, change := range o.Settings {
 		key := strings.TrimPrefix(change.Path, "setting.")

@@ -12,6 +12,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -64,7 +65,7 @@ func newPlanner(current *script.Script, opts []Option) *planner {
 	for _, opt := range opts {
 		opt(&p.options)
 	}
-	if p.state != nil && p.version.IsZero() {
+	if p.state != nil && p.version == (syntax.Version{}) {
 		p.version, _ = syntax.ParseVersion(p.state.Info.Version) // one that is not understood is no version
 	}
 	p.graph = deps.New(current, deps.WithVersion(p.version))
@@ -119,9 +120,9 @@ func (o *object) describe() string {
 	case !o.isInsert() || !o.stands():
 		return o.ID.String()
 	case len(o.node.QueryIDs) > 0:
-		return fmt.Sprintf("the INSERT INTO %s (%s)", syntax.QuoteName(o.sink), strings.Join(o.node.QueryIDs, ", "))
+		return fmt.Sprintf("the INSERT INTO %s (%s)", ast.QuoteName(o.sink), strings.Join(o.node.QueryIDs, ", "))
 	}
-	return fmt.Sprintf("the INSERT INTO %s at %s", syntax.QuoteName(o.sink), o.node.Definition.Position())
+	return fmt.Sprintf("the INSERT INTO %s at %s", ast.QuoteName(o.sink), o.node.Definition.Position())
 }
 
 // finish turns the objects' fates into steps. wanted is the graph that orders

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/echo"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/secret"
 	"github.com/ksqldiff/ksqldiff/normalize"
-	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // statement returns a copy of an object's definition, as it is to be sent.
-func (p *planner) statement(o *object) *syntax.Node {
+func (p *planner) statement(o *object) *ast.Node {
 	statement := o.New.Statement.Clone()
 	if o.ID.Kind.IsSource() && statement.Property(property.Cleanup) != nil { // it was copied from a server
 		restored, err := restore(sqlOf(statement, p.version), p.version)
@@ -28,32 +29,32 @@ func (p *planner) statement(o *object) *syntax.Node {
 		p.pin(o, statement)
 	}
 	if o.action != Create {
-		statement.Flags |= syntax.OrReplace
+		statement.Flags |= ast.OrReplace
 	}
 	return statement
 }
 
 // restore returns the tree of a server's text, less what no server accepts.
-func restore(stored string, version syntax.Version) (*syntax.Node, error) {
-	text, err := normalize.Restore(stored, script.StoredOptions(version)...)
+func restore(stored string, version syntax.Version) (*ast.Node, error) {
+	text, err := normalize.Restore(stored, echo.Options(version)...)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := syntax.Parse(text, script.StoredOptions(version)...)
+	tree, err := ast.Parse(text, echo.Options(version)...)
 	if err != nil {
 		return nil, err
 	}
-	return normalize.Fold(tree)
+	return echo.Read(tree)
 }
 
 // pin writes the settings of the topic that a query keeps. Where they are omitted
 // the server demands those of the topic that the query reads.
-func (p *planner) pin(o *object, statement *syntax.Node) {
+func (p *planner) pin(o *object, statement *ast.Node) {
 	has, demanded := o.Old.Source.Topic, o.New.Requested
 	var pinned []string
 	set := func(key string, value int64, differs bool) {
 		if differs && value > 0 && statement.Property(key) == nil {
-			property.PutNumber(statement, key, value)
+			statement.SetNumber(key, value)
 			pinned = append(pinned, statement.Property(key).String())
 		}
 	}
@@ -68,8 +69,8 @@ func (p *planner) pin(o *object, statement *syntax.Node) {
 	}
 }
 
-func sqlOf(statement *syntax.Node, version syntax.Version) string {
-	return string(append(syntax.Printer{Version: version}.Append(nil, statement), ';'))
+func sqlOf(statement *ast.Node, version syntax.Version) string {
+	return string(append(ast.Printer{Version: version}.Append(nil, statement), ';'))
 }
 
 // underSettings puts a statement between the SET and the UNSET of its settings,
@@ -77,8 +78,8 @@ func sqlOf(statement *syntax.Node, version syntax.Version) string {
 func underSettings(sql string, settings map[string]string) string {
 	var before, after strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		before.WriteString("SET " + syntax.QuoteString(key) + "=" + syntax.QuoteString(settings[key]) + ";\n")
-		after.WriteString("\nUNSET " + syntax.QuoteString(key) + ";")
+		before.WriteString("SET " + ast.QuoteString(key) + "=" + ast.QuoteString(settings[key]) + ";\n")
+		after.WriteString("\nUNSET " + ast.QuoteString(key) + ";")
 	}
 	return before.String() + sql + after.String()
 }

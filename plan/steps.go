@@ -7,7 +7,8 @@ import (
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/internal/secret"
 )
 
@@ -32,7 +33,7 @@ func (p *planner) steps(groups [][]task) []Step {
 			}
 			var step Step
 			if creates {
-				unsized := p.version.Before(8, 0) && leavesReplicasOpen(t.New) && !existing[t.New.Source.Topic.Name]
+				unsized := !release.RefusesUnfitKey.In(p.version) && leavesReplicasOpen(t.New) && !existing[t.New.Source.Topic.Name]
 				if step = p.creation(t.object, unsized); unsized {
 					unreplicated[t.New.Source.Topic.Name] = true
 				}
@@ -92,7 +93,7 @@ func (p *planner) creation(o *object, unsized bool) Step {
 	text := underSettings(sqlOf(statement, p.version), settings)
 	step.texts = &texts{text, text}
 	if unsized {
-		property.PutNumber(statement, property.Replicas, 1) // which suits any topic
+		statement.SetNumber(property.Replicas, 1) // which suits any topic
 	} else if o.removed && o.ID.Kind == identity.Connector {
 		statement.SetText(o.ID.Name + "_DRY_RUN")
 	} else {

@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/definition"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -17,7 +18,7 @@ type builder struct {
 	errs []error
 
 	version  syntax.Version // of the server, for FromState
-	file     *syntax.File
+	file     *ast.File
 	settings map[string]string
 	shared   bool // a definition holds settings, so SET must copy them first
 
@@ -26,8 +27,8 @@ type builder struct {
 	users    map[identity.Key][]*Definition
 	indexed  int // how many of Definitions users covers
 	inserts  []*Definition
-	alterers map[*syntax.Node]*normalize.Alterer // by CREATE
-	inlined  int                                 // nodes copied out of dropped types so far
+	alterers map[*ast.Node]*definition.Alterer // by CREATE
+	inlined  int                               // nodes copied out of dropped types so far
 }
 
 func newBuilder(statements int) *builder {
@@ -37,7 +38,7 @@ func newBuilder(statements int) *builder {
 	}}
 }
 
-func build(trees []*syntax.Tree) (*Script, error) {
+func build(trees []*ast.Tree) (*Script, error) {
 	statements := 0
 	for _, tree := range trees {
 		statements += len(tree.Statements)
@@ -45,7 +46,7 @@ func build(trees []*syntax.Tree) (*Script, error) {
 	b := newBuilder(statements)
 	for _, tree := range trees {
 		b.file, b.settings = tree.File, nil
-		b.Warnings = append(b.Warnings, tree.Warnings...)
+		b.Warnings = append(b.Warnings, tree.Warnings()...)
 		for _, statement := range tree.Statements {
 			b.play(statement)
 		}
@@ -61,65 +62,65 @@ func build(trees []*syntax.Tree) (*Script, error) {
 
 func (b *builder) holds(d *Definition) bool { return b.Lookup(d.Key) == d }
 
-func (b *builder) fail(at *syntax.Node, format string, args ...any) {
+func (b *builder) fail(at *ast.Node, format string, args ...any) {
 	b.errs = append(b.errs, b.file.Errorf(at.Span.Start, format, args...))
 }
 
-func (b *builder) skip(n *syntax.Node, why string) {
+func (b *builder) skip(n *ast.Node, why string) {
 	b.Skipped = append(b.Skipped, n)
 	b.Notices = append(b.Notices, b.file.Errorf(n.Span.Start, "skipped: %s", why))
 }
 
-func defines(n *syntax.Node) bool {
+func defines(n *ast.Node) bool {
 	switch n.Kind {
-	case syntax.CreateStream, syntax.CreateTable, syntax.CreateType, syntax.CreateConnector, syntax.InsertInto:
+	case ast.CreateStream, ast.CreateTable, ast.CreateType, ast.CreateConnector, ast.InsertInto:
 		return true
 	}
 	return false
 }
 
-func (b *builder) play(n *syntax.Node) {
-	key, _ := identity.KeyOfTree(n)
+func (b *builder) play(n *ast.Node) {
+	key := keyOf(n)
 	if defines(n) {
 		b.define(key, n)
 		return
 	}
 	switch n.Kind {
-	case syntax.AlterStream, syntax.AlterTable:
+	case ast.AlterStream, ast.AlterTable:
 		b.alter(key, n)
-	case syntax.DropStream, syntax.DropTable, syntax.DropType, syntax.DropConnector:
+	case ast.DropStream, ast.DropTable, ast.DropType, ast.DropConnector:
 		b.drop(key, n)
-	case syntax.Terminate:
+	case ast.Terminate:
 		b.terminate(n)
-	case syntax.Set, syntax.Unset:
+	case ast.Set, ast.Unset:
 		b.set(n)
 		b.Skipped = append(b.Skipped, n)
-	case syntax.Define, syntax.Undefine:
-	case syntax.InsertValues:
+	case ast.Define, ast.Undefine:
+	case ast.InsertValues:
 		b.skip(n, "INSERT VALUES defines nothing")
-	case syntax.Query:
+	case ast.Query:
 		b.skip(n, "SELECT defines nothing")
-	case syntax.RunScript:
+	case ast.RunScript:
 		b.skip(n, "RUN SCRIPT is not followed; name that file as an input too")
 	default:
 		b.skip(n, "the statement defines nothing")
 	}
 }
 
-func (b *builder) define(key identity.Key, n *syntax.Node) {
+func (b *builder) define(key identity.Key, n *ast.Node) {
 	existing, flags := b.Lookup(key), n.Flags
-	n.Flags &^= syntax.OrReplace | syntax.IfNotExists
-	property.WriteDefaults(n, b.settings)
+	n.Flags &^= ast.OrReplace | ast.IfNotExists
+	setting.WriteDefaults(n, b.settings)
 	definition := Definition{Key: key, Statement: n, File: b.file, Settings: b.settings}
 	b.shared = true
 	switch {
 	case existing == nil:
 		added := definition
 		b.add(&added)
-	case flags&syntax.IfNotExists != 0:
+	case flags&ast.IfNotExists != 0:
 		n.Flags = flags
 		b.skip(n, key.String()+" exists already")
-	case flags&syntax.OrReplace == 0:
+	case flags&ast.OrReplace == 0:
 		b.fail(n, "%s is defined twice; it is also at %s", key, existing.Position())
 	case existing.Key != key:
 		b.fail(n, "%s cannot replace %s, at %s; drop that first", key, existing.Key, existing.Position())
@@ -129,17 +130,17 @@ func (b *builder) define(key identity.Key, n *syntax.Node) {
 	}
 }
 
-func (b *builder) alter(key identity.Key, n *syntax.Node) {
+func (b *builder) alter(key identity.Key, n *ast.Node) {
 	existing := b.Lookup(key)
 	if existing == nil {
 		b.fail(n, "%s is altered, but no earlier statement defines it", key)
 		return
 	}
 	if b.alterers == nil {
-		b.alterers = map[*syntax.Node]*normalize.Alterer{}
+		b.alterers = map[*ast.Node]*definition.Alterer{}
 	}
 	if b.alterers[existing.Statement] == nil {
-		b.alterers[existing.Statement] = &normalize.Alterer{Create: existing.Statement}
+		b.alterers[existing.Statement] = &definition.Alterer{Create: existing.Statement}
 	}
 	if err := b.alterers[existing.Statement].Alter(n); err != nil {
 		b.fail(n, "%v", err)
@@ -156,12 +157,12 @@ func (b *builder) add(d *Definition) {
 	}
 }
 
-func (b *builder) set(n *syntax.Node) {
+func (b *builder) set(n *ast.Node) {
 	if b.shared {
 		b.settings, b.shared = maps.Clone(b.settings), false
 	}
 	if b.settings == nil {
 		b.settings = map[string]string{}
 	}
-	property.Set(b.settings, n)
+	setting.Apply(b.settings, n)
 }

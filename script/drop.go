@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // This file plays the statements that take a definition away.
 
-func (b *builder) drop(key identity.Key, n *syntax.Node) {
+func (b *builder) drop(key identity.Key, n *ast.Node) {
 	existing := b.Lookup(key)
 	if existing == nil {
 		b.skip(n, key.String()+" is dropped, but no earlier statement defines it")
@@ -66,13 +66,13 @@ const maxInlined = 200_000
 
 // inline writes a dropped type out in a definition that uses it. The server
 // copied it in at creation, so a later type of that name does not apply.
-func (b *builder) inline(dropped *syntax.Node, user *Definition, drop *syntax.Node) {
-	user.Statement.Walk(func(use *syntax.Node) bool {
-		if use.Kind != syntax.CustomType || use.Text() != dropped.Text() || b.inlined > maxInlined {
+func (b *builder) inline(dropped *ast.Node, user *Definition, drop *ast.Node) {
+	user.Statement.Walk(func(use *ast.Node) bool {
+		if use.Kind != ast.CustomType || use.Text() != dropped.Text() || b.inlined > maxInlined {
 			return true
 		}
 		clone := dropped.First.Clone()
-		clone.Walk(func(n *syntax.Node) bool {
+		clone.Walk(func(n *ast.Node) bool {
 			n.Span = use.Span
 			b.inlined++
 			return true
@@ -86,7 +86,7 @@ func (b *builder) inline(dropped *syntax.Node, user *Definition, drop *syntax.No
 	b.reindex(user)
 	if user.Key.Query != "" && b.holds(user) { // an unnamed INSERT INTO is known by its text
 		b.bySlot.remove(user.Key)
-		user.Key, _ = identity.KeyOfTree(user.Statement)
+		user.Key = keyOf(user.Statement)
 		if twin := b.Lookup(user.Key); twin != nil {
 			b.fail(drop, "the INSERT INTO at %s is defined twice; it is also at %s", user.Position(), twin.Position())
 		}
@@ -94,9 +94,9 @@ func (b *builder) inline(dropped *syntax.Node, user *Definition, drop *syntax.No
 	}
 }
 
-func (b *builder) terminate(n *syntax.Node) {
+func (b *builder) terminate(n *ast.Node) {
 	stopped := b.inserts
-	if n.First.Kind == syntax.Name {
+	if n.First.Kind == ast.Name {
 		stopped = nil
 		if named := b.Lookup(identity.Key{Kind: identity.Insert, Name: strings.ToUpper(n.First.Text())}); named != nil {
 			stopped = []*Definition{named}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/definition"
 	"github.com/ksqldiff/ksqldiff/internal/parallel"
-	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -22,7 +23,7 @@ type Script struct {
 	Definitions []*Definition
 	// Skipped holds the statements that define nothing, as canonical trees, and
 	// Notices has a line for each but SET and UNSET.
-	Skipped []*syntax.Node
+	Skipped []*ast.Node
 	Notices []*syntax.Error
 	// Warnings marks where ksqlDB will do what the author surely did not mean.
 	Warnings []*syntax.Error
@@ -40,8 +41,8 @@ type Definition struct {
 	Key identity.Key
 	// Statement is canonical, with its ALTERs folded in and without OR REPLACE or
 	// IF NOT EXISTS. Its spans point into File.
-	Statement *syntax.Node
-	File      *syntax.File
+	Statement *ast.Node
+	File      *ast.File
 	// Settings holds what SET had in force, by key as typed.
 	Settings map[string]string
 
@@ -57,7 +58,7 @@ type Definition struct {
 func (d *Definition) Position() syntax.Position { return d.File.Position(d.Statement.Span.Start) }
 
 // Query returns the definition's query, or nil if it has none.
-func (d *Definition) Query() *syntax.Node { return d.Statement.Child(syntax.Query) }
+func (d *Definition) Query() *ast.Node { return d.Statement.Child(ast.Query) }
 
 // Sink returns the source that the definition's query writes, or "".
 func (d *Definition) Sink() string {
@@ -70,8 +71,8 @@ func (d *Definition) Sink() string {
 // Reads returns the sources that the definition's query reads, in FROM order.
 func (d *Definition) Reads() []string {
 	var names []string
-	for source := range d.Query().Child(syntax.From).Children() {
-		if source.Kind == syntax.Join {
+	for source := range d.Query().Child(ast.From).Children() {
+		if source.Kind == ast.Join {
 			source = source.First
 		}
 		names = append(names, source.Text())
@@ -82,9 +83,9 @@ func (d *Definition) Reads() []string {
 // Types returns the custom types that the definition uses, sorted.
 func (d *Definition) Types() []string { return customTypes(d.Statement) }
 
-func customTypes(statement *syntax.Node) (names []string) {
-	statement.Walk(func(n *syntax.Node) bool {
-		if n.Kind == syntax.CustomType {
+func customTypes(statement *ast.Node) (names []string) {
+	statement.Walk(func(n *ast.Node) bool {
+		if n.Kind == ast.CustomType {
 			names = append(names, n.Text())
 		}
 		return true
@@ -113,12 +114,12 @@ func Parse(text string, opts ...syntax.Option) (*Script, error) {
 	if err != nil {
 		return nil, err
 	}
-	return build([]*syntax.Tree{tree})
+	return build([]*ast.Tree{tree})
 }
 
 // ParseFiles reads several texts, in parallel, as one script.
 func ParseFiles(files []File, opts ...syntax.Option) (*Script, error) {
-	trees := make([]*syntax.Tree, len(files))
+	trees := make([]*ast.Tree, len(files))
 	err := parallel.Each(len(files), func(i int) (err error) {
 		trees[i], err = parseCanonical(files[i].Text, append(slices.Clip(opts), syntax.WithFilename(files[i].Name)))
 		return err
@@ -138,10 +139,26 @@ func Load(paths []string, opts ...syntax.Option) (*Script, error) {
 	return ParseFiles(files, opts...)
 }
 
-func parseCanonical(text string, opts []syntax.Option) (*syntax.Tree, error) {
-	tree, err := syntax.Parse(text, opts...)
+func parseCanonical(text string, opts []syntax.Option) (*ast.Tree, error) {
+	tree, err := ast.Parse(text, opts...)
 	for _, statement := range tree.Statements {
-		normalize.Statement(statement)
+		ast.Canonicalize(statement)
 	}
 	return tree, err
+}
+
+func keyOf(statement *ast.Node) identity.Key {
+	kind, name, query := definition.Identify(statement)
+	return identity.Key{Kind: identity.Kind(kind), Name: name, Query: query}
+}
+
+// Fingerprint digests the definition. A connector has one only under a secret, and
+// is otherwise an [identity.ErrNeedsSecret].
+func (d *Definition) Fingerprint(secret []byte) (identity.Fingerprint, error) {
+	if d.Key.Kind != identity.Connector {
+		secret = nil
+	} else if len(secret) == 0 {
+		return "", identity.ErrNeedsSecret
+	}
+	return identity.Fingerprint(definition.Fingerprint(d.Statement, d.Settings, secret)), nil
 }

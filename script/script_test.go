@@ -70,7 +70,7 @@ func TestLaterStatementsAmend(t *testing.T) {
 				t.Errorf("notices: %v", s.Notices)
 			}
 			for _, d := range s.Definitions {
-				if key, _ := identity.KeyOfTree(d.Statement); s.Lookup(key.In("prod")) != d {
+				if key, _ := identity.KeyOf(d.Statement.String()); s.Lookup(key.In("prod")) != d {
 					t.Errorf("%v is not found by its statement's key, %v", d.Key, key)
 				}
 			}

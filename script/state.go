@@ -6,9 +6,9 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/printed"
-	"github.com/ksqldiff/ksqldiff/internal/property"
-	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/echo"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -29,7 +29,7 @@ func FromState(state *cluster.State) *Script {
 	for _, custom := range state.Types {
 		text, exact := custom.Schema.SQL()
 		key := identity.Key{Kind: identity.Type, Name: custom.Name}
-		if d := b.addStored(key, "CREATE TYPE "+syntax.QuoteName(custom.Name)+" AS "+text); d != nil {
+		if d := b.addStored(key, "CREATE TYPE "+ast.QuoteName(custom.Name)+" AS "+text); d != nil {
 			d.Rebuilt = !exact
 		}
 	}
@@ -65,20 +65,10 @@ func FromState(state *cluster.State) *Script {
 	return b.Script
 }
 
-// StoredOptions returns the options for reading text that a server of the given
-// version holds. It has no variables, and an older server may have written it,
-// so the version matters only before 6.1, where text is read differently.
-func StoredOptions(version syntax.Version) []syntax.Option {
-	if version.Before(6, 1) {
-		return []syntax.Option{syntax.WithVersion(version)}
-	}
-	return nil
-}
-
 // addStored adds the object that the server knows by key. It returns nil if the
 // text is unreadable, and the earlier definition for a repeated INSERT INTO.
 func (b *builder) addStored(key identity.Key, text string) *Definition {
-	opts := append(StoredOptions(b.version), syntax.WithFilename("the server's "+key.String()))
+	opts := append(echo.Options(b.version), syntax.WithFilename("the server's "+key.String()))
 	d, err := readStored(key, text, opts)
 	if err != nil {
 		b.Unreadable = append(b.Unreadable, Unreadable{key, err})
@@ -92,16 +82,15 @@ func (b *builder) addStored(key identity.Key, text string) *Definition {
 }
 
 func readStored(key identity.Key, text string, opts []syntax.Option) (*Definition, error) {
-	tree, err := syntax.Parse(text, opts...)
+	tree, err := ast.Parse(text, opts...)
 	if err != nil {
 		return nil, err
 	}
-	statement, err := normalize.Fold(tree)
+	statement, err := echo.Read(tree)
 	if err != nil {
 		return nil, err
 	}
-	printed.Recover(statement, tree.File.Text, tree.Version)
-	defined, _ := identity.KeyOfTree(statement)
+	defined := keyOf(statement)
 	if !defines(statement) || defined.Kind != key.Kind || key.Kind != identity.Insert && defined != key {
 		return nil, tree.File.Errorf(0, "the stored text defines something else")
 	}
@@ -114,18 +103,18 @@ func rebuild(source cluster.Source) string {
 	for _, field := range source.Fields {
 		if field.Name != "ROWTIME" && field.Name != "ROWKEY" {
 			text, _ := field.Schema.SQL()
-			columns = append(columns, syntax.QuoteName(field.Name)+" "+text)
+			columns = append(columns, ast.QuoteName(field.Name)+" "+text)
 		}
 	}
 	properties := []string{
-		property.Topic + "=" + syntax.QuoteString(source.Topic),
-		property.ValueFormat + "=" + syntax.QuoteString(source.ValueFormat),
+		property.Topic + "=" + ast.QuoteString(source.Topic),
+		property.ValueFormat + "=" + ast.QuoteString(source.ValueFormat),
 	}
 	for key, column := range map[string]string{"KEY": source.KeyField, property.Timestamp: source.Timestamp} {
 		if column != "" {
-			properties = append(properties, key+"="+syntax.QuoteString(syntax.QuoteName(column)))
+			properties = append(properties, key+"="+ast.QuoteString(ast.QuoteName(column)))
 		}
 	}
 	return fmt.Sprintf("CREATE %s %s (%s) WITH (%s)",
-		source.Kind, syntax.QuoteName(source.Name), strings.Join(columns, ", "), strings.Join(properties, ", "))
+		source.Kind, ast.QuoteName(source.Name), strings.Join(columns, ", "), strings.Join(properties, ", "))
 }

@@ -1,19 +1,8 @@
-// Package syntax turns KSQL text into trees and back, for every statement of
-// ksqlDB 5.4 to 8.x.
+// Package syntax says how KSQL text is read, and how a fault in it is placed.
+// Its options are taken by every call that reads text.
 //
-// [Parse] returns a [Tree] that owns its memory. A [Reader] gives one statement
-// at a time and reuses its memory, for callers that keep nothing. Both go on
-// after a broken statement, substitute ${variables}, and accept text as editors
-// save it: with a byte order mark, as UTF-16, with CRLF, or without a last
-// semicolon.
-//
-// A tree holds what the server's parser keeps: names are folded, numbers and
-// types have one spelling, and parentheses and comments leave no node. Each
-// [Kind] documents its text and children.
-//
-// An [Error] names its place and what was expected. It never quotes a name or
-// a literal from the input, since a misplaced quote can turn a password into
-// either. The one exception is the name of a ${variable}.
+// Text is accepted as editors save it: with a byte order mark, as UTF-16, with
+// CRLF, or without a last semicolon. Reading goes on after a broken statement.
 package syntax
 
 // Limits on input. Text past one of them is refused with an [Error].
@@ -22,8 +11,7 @@ const (
 	MaxInputSize = 128 << 20
 	// MaxStatementSize is the most bytes in one statement.
 	MaxStatementSize = 8 << 20
-	// MaxDepth is the greatest height of a statement's tree, so code may recurse
-	// over one freely. A run of ANDs, of ORs or of list items is a single level.
+	// MaxDepth is the deepest nesting. A run of ANDs, of ORs or of list items is one level.
 	MaxDepth = 2000
 	// MaxExpansion is the most bytes that ${variables} may add to one text.
 	MaxExpansion = 32 << 20

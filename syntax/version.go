@@ -7,24 +7,14 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
-// Version is a ksqlDB release, numbered as in Confluent Platform. The zero
-// Version is the newest, and also reads the text of every older server.
+// Version is a ksqlDB release: one of Confluent Platform, such as 7.6, or a
+// standalone one, such as 0.29. The zero Version is the newest, and also reads
+// the text of every older server.
 type Version struct{ Major, Minor int }
 
 var versionPattern = lazy.Regexp(`^v?(\d{1,3})\.(\d{1,3})(?:[.-].*)?$`)
 
-// standalone maps the first 0.x release with a platform's behaviour to it.
-var standalone = []struct {
-	minor    int
-	platform Version
-}{
-	{29, Version{7, 4}}, {28, Version{7, 3}}, {24, Version{7, 2}}, {22, Version{7, 1}},
-	{18, Version{7, 0}}, {15, Version{6, 2}}, {11, Version{6, 1}}, {9, Version{6, 0}},
-	{7, Version{5, 5}}, {6, Version{5, 4}},
-}
-
-// ParseVersion reads "7.5", "7.5.2-ce" or a standalone release such as
-// "0.29.0", which becomes the platform version that behaves like it.
+// ParseVersion reads a version as a server reports it: "7.5", "7.5.2-ce" or "0.29.0".
 func ParseVersion(text string) (Version, error) {
 	parts := versionPattern().FindStringSubmatch(text)
 	if parts == nil {
@@ -32,33 +22,15 @@ func ParseVersion(text string) (Version, error) {
 	}
 	major, _ := strconv.Atoi(parts[1]) // the pattern allows only short digits
 	minor, _ := strconv.Atoi(parts[2])
-	for _, release := range standalone {
-		if major == 0 && minor >= release.minor {
-			return release.platform, nil
-		}
+	if major > 5 || major == 5 && minor >= 4 || major == 0 && minor >= 6 {
+		return Version{major, minor}, nil
 	}
-	version := Version{major, minor}
-	if version.IsZero() || version.Before(5, 4) {
-		return Version{}, fmt.Errorf("server version %s is older than 5.4, the oldest supported", text)
-	}
-	return version, nil
-}
-
-// Newest returns the latest release that is known. Unlike the zero Version, it
-// makes no allowance for older servers.
-func Newest() Version { return Version{8, 3} }
-
-// IsZero reports whether no version was chosen.
-func (v Version) IsZero() bool { return v == Version{} }
-
-// Before reports whether v is older than major.minor. The zero Version is not.
-func (v Version) Before(major, minor int) bool {
-	return !v.IsZero() && (v.Major < major || v.Major == major && v.Minor < minor)
+	return Version{}, fmt.Errorf("server version %s is older than 5.4 and 0.6, the oldest supported", text)
 }
 
 // String returns "X.Y", or "newest" for the zero Version.
 func (v Version) String() string {
-	if v.IsZero() {
+	if v == (Version{}) {
 		return "newest"
 	}
 	return fmt.Sprintf("%d.%d", v.Major, v.Minor)

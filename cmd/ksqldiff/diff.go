@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/echo"
 	"github.com/ksqldiff/ksqldiff/internal/render"
-	"github.com/ksqldiff/ksqldiff/script"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func (a *app) diffCommand() *cobra.Command {
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		oldOptions := a.syntaxOptions()
 		if observed {
-			oldOptions = script.StoredOptions(a.version)
+			oldOptions = echo.Options(a.version)
 		}
 		known, contextErr := a.catalogOf(context, topicPrefix)
 		old, oldErr := a.loadWith(oldOptions, paths[0])

@@ -41,7 +41,7 @@ func (a *app) idCommand() *cobra.Command {
 			objects := make([]identified, len(loaded.Definitions))
 			for i, d := range loaded.Definitions {
 				objects[i] = identified{ID: d.Key.In(cluster), Kind: d.Key.Kind, Name: d.Key.Name}
-				if fingerprint, err := identity.FingerprintOfTree(d.Statement, secret); err == nil {
+				if fingerprint, err := d.Fingerprint(secret); err == nil {
 					objects[i].Fingerprint = &fingerprint
 				} else if !errors.Is(err, identity.ErrNeedsSecret) {
 					return err

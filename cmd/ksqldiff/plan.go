@@ -16,6 +16,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/client"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/internal/render"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
@@ -108,7 +109,7 @@ func (a *app) makePlan(cmd *cobra.Command, f *planFlags, paths []string) (*plan.
 	if err != nil {
 		return nil, nil, err
 	}
-	opts := []plan.Option{plan.WithVersion(cmp.Or(a.version, syntax.Newest()))}
+	opts := []plan.Option{plan.WithVersion(cmp.Or(a.version, release.Newest))}
 	if f.cascade {
 		opts = append(opts, plan.Cascade())
 	}
@@ -140,7 +141,7 @@ func (a *app) readCurrent(cmd *cobra.Command, f *planFlags) (*script.Script, *cl
 	if err != nil {
 		return nil, nil, err
 	}
-	if a.version.IsZero() {
+	if a.version == (syntax.Version{}) {
 		if a.version, err = syntax.ParseVersion(state.Info.Version); err != nil {
 			return nil, nil, fmt.Errorf("%w; choose one with --server-version", err)
 		}

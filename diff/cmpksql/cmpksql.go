@@ -6,7 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ksqldiff/ksqldiff/diff"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // Option makes two strings equal if [diff.Equal] says that they are. Other
@@ -24,7 +24,7 @@ func Option(opts ...diff.Option) cmp.Option {
 // hasStatement keeps "", " " and "-- note" apart: as KSQL they are all empty,
 // but in a test's struct they are more likely plain text.
 func hasStatement(text string) bool {
-	reader := syntax.NewReader(text)
+	reader := ast.NewReader(text)
 	defer reader.Close()
 	return reader.More()
 }

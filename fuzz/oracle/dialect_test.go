@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // differences lists where both parsers read a text, but not alike. Each pattern
@@ -26,8 +26,8 @@ var differences = []struct {
 
 // outline returns sql in upper case, with its strings and quoted names emptied.
 func outline(sql string) string {
-	return strings.ToUpper(mapTokens(sql, func(class syntax.TokenClass, text string) string {
-		if class != syntax.CommentToken && strings.ContainsAny(text[:1], "'`\"") {
+	return strings.ToUpper(mapTokens(sql, func(class ast.TokenClass, text string) string {
+		if class != ast.CommentToken && strings.ContainsAny(text[:1], "'`\"") {
 			return text[:1] + text[:1]
 		}
 		return text
@@ -36,7 +36,7 @@ func outline(sql string) string {
 
 // dialectDifference names a reason why the oracle cannot judge sql, or returns "".
 func dialectDifference(sql string) string {
-	if tree, _ := syntax.Parse(sql); len(tree.Statements) != 1 || tree.Statements[0].Kind != syntax.Query && tree.Statements[0].Kind != syntax.InsertValues {
+	if tree, _ := ast.Parse(sql); len(tree.Statements) != 1 || tree.Statements[0].Kind != ast.Query && tree.Statements[0].Kind != ast.InsertValues {
 		return "not one SELECT or INSERT ... VALUES"
 	}
 	text := outline(sql)
@@ -51,13 +51,13 @@ func dialectDifference(sql string) string {
 // quoteNames puts back the quotes that MySQL needs for its own reserved words.
 // Functions stay bare.
 func quoteNames(canonical string) string {
-	tree, _ := syntax.Parse(canonical, syntax.KeepTokens())
+	tree, _ := ast.ParseVerbatim(canonical)
 	var quoted strings.Builder
 	var end int32
 	for _, token := range tree.Tokens {
 		text := canonical[token.Span.Start:token.Span.End]
 		function := strings.HasPrefix(canonical[token.Span.End:], "(")
-		if token.Class == syntax.NameToken && text[0] != '`' && !function {
+		if token.Class == ast.NameToken && text[0] != '`' && !function {
 			text = "`" + text + "`"
 		}
 		quoted.WriteString(canonical[end:token.Span.Start] + text)
@@ -66,8 +66,8 @@ func quoteNames(canonical string) string {
 	return quoted.String()
 }
 
-func mapTokens(sql string, change func(syntax.TokenClass, string) string) string {
-	file, tokens, _ := syntax.Tokens(sql)
+func mapTokens(sql string, change func(ast.TokenClass, string) string) string {
+	file, tokens, _ := ast.Tokens(sql)
 	var out strings.Builder
 	var end int32
 	for _, token := range tokens {

@@ -7,7 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // Schemas prints the columns of each source.
@@ -18,9 +18,9 @@ func Schemas(w *bufio.Writer, sources []*catalog.Source) error {
 		if i > 0 {
 			fmt.Fprintln(table)
 		}
-		fmt.Fprintf(table, "%s %s\n", strings.ToUpper(string(source.Kind)), syntax.QuoteName(source.Name))
+		fmt.Fprintf(table, "%s %s\n", strings.ToUpper(string(source.Kind)), ast.QuoteName(source.Name))
 		for _, column := range source.Columns {
-			fmt.Fprintf(table, "  %s\t%s%s\n", Visible(syntax.QuoteName(column.Name)), Visible(column.Type.String()), kinds[column.Kind])
+			fmt.Fprintf(table, "  %s\t%s%s\n", Visible(ast.QuoteName(column.Name)), Visible(column.Type.String()), kinds[column.Kind])
 		}
 		if source.Partial {
 			fmt.Fprintln(table, "  (not all of its columns or sources are known)")

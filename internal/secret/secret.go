@@ -4,7 +4,7 @@ package secret
 import (
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // Redacted stands in for a value that may be secret.
@@ -26,19 +26,19 @@ var harmless = func() map[string]bool {
 
 // Value returns a connector's property value as KSQL, redacted unless its key is
 // known to be harmless.
-func Value(property *syntax.Node) string { return value(property).String() }
+func Value(property *ast.Node) string { return value(property).String() }
 
-func value(property *syntax.Node) *syntax.Node {
+func value(property *ast.Node) *ast.Node {
 	if harmless[strings.ToLower(property.Text())] {
 		return property.First
 	}
-	return syntax.NewNode(syntax.String, Redacted)
+	return ast.NewNode(ast.String, Redacted)
 }
 
 // Statement returns a statement that is safe to show: a connector's is copied
 // with its values redacted, and any other is returned as it is.
-func Statement(statement *syntax.Node) *syntax.Node {
-	if statement.Kind != syntax.CreateConnector {
+func Statement(statement *ast.Node) *ast.Node {
+	if statement.Kind != ast.CreateConnector {
 		return statement
 	}
 	clone := statement.Clone()

@@ -11,6 +11,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
@@ -144,8 +145,8 @@ func (s *Server) Update(ctx context.Context, key identity.Key, prior string, d D
 		case decision.Action != statement.Undecided || !mayReplace(definition):
 			return notInPlace(key, errors.New(decision.Reason))
 		}
-		definition.Statement.Flags |= syntax.OrReplace
-		sql := syntax.Printer{Version: v.catalog.Settings().Version}.Append(nil, definition.Statement)
+		definition.Statement.Flags |= ast.OrReplace
+		sql := ast.Printer{Version: v.catalog.Settings().Version}.Append(nil, definition.Statement)
 		if err := s.execute(ctx, []string{string(sql)}, d.Properties); errors.As(err, new(*client.RefusedError)) {
 			if err = notInPlace(key, err); v.lacksSource(definition) {
 				return notYet{err}
@@ -163,7 +164,7 @@ func (s *Server) Update(ctx context.Context, key identity.Key, prior string, d D
 // mayReplace reports whether it is harmless to let the server judge a CREATE OR
 // REPLACE. It never takes a join for a running query, and can hang on one.
 func mayReplace(d *script.Definition) bool {
-	return d.Key.Kind.IsSource() && d.Query().Child(syntax.From).Child(syntax.Join) == nil
+	return d.Key.Kind.IsSource() && d.Query().Child(ast.From).Child(ast.Join) == nil
 }
 
 func notInPlace(key identity.Key, reason error) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
 
@@ -52,7 +53,7 @@ func (s *Server) Stopped(ctx context.Context, key identity.Key) (statement.Decis
 		Action: statement.Update, Reason: "its query has been terminated, and is started again",
 		Hazards: []diff.Hazard{{Code: diff.OffsetsReset, Message: "The query starts afresh at auto.offset.reset, with no state."}},
 	}
-	if v.catalog.Settings().Version.Before(6, 1) { // there is no CREATE OR REPLACE
+	if !release.OrReplace.In(v.catalog.Settings().Version) { // there is no CREATE OR REPLACE
 		decision.Action = statement.Replace
 	}
 	return decision, nil

@@ -10,8 +10,8 @@ import (
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/script"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // ErrGone means that the server has no such object.
@@ -59,7 +59,7 @@ func (s *Server) Read(ctx context.Context, key identity.Key) (Object, error) {
 		return v.insert(key.Name)
 	case identity.Connector:
 		described, err := s.client.DescribeConnector(ctx, key.Name)
-		return Object{Key: key, Name: syntax.QuoteName(key.Name), Connector: described.Connector}, gone(err)
+		return Object{Key: key, Name: ast.QuoteName(key.Name), Connector: described.Connector}, gone(err)
 	case identity.Stream, identity.Table:
 		described, err := s.client.Describe(ctx, key.Name)
 		if err != nil {
@@ -103,12 +103,12 @@ func isKind(source cluster.Source, key identity.Key) bool {
 }
 
 func (v *view) source(key identity.Key, described cluster.Source) Object {
-	o := Object{Key: key, Name: syntax.QuoteName(key.Name), Topic: described.Topic, With: map[string]string{}}
+	o := Object{Key: key, Name: ast.QuoteName(key.Name), Topic: described.Topic, With: map[string]string{}}
 	o.Stored, _ = described.Definition()
 	alone := script.FromState(&cluster.State{Info: v.state.Info, Sources: []cluster.Source{described}})
 	if d := alone.Lookup(key); d != nil {
 		o.Stored = d.File.Text // 5.4 stores no text, so it is rebuilt
-		for p := range d.Statement.Child(syntax.Properties).Children() {
+		for p := range d.Statement.Child(ast.Properties).Children() {
 			o.With[p.Text()] = p.First.Text()
 		}
 	}
@@ -137,7 +137,7 @@ func (v *view) insert(id string) (Object, error) {
 		return Object{}, ErrGone // it belongs to a stream or table
 	}
 	return Object{
-		Key: identity.Key{Kind: identity.Insert, Name: strings.ToUpper(query.ID)}, Name: syntax.QuoteName(query.Sinks[0]),
+		Key: identity.Key{Kind: identity.Insert, Name: strings.ToUpper(query.ID)}, Name: ast.QuoteName(query.Sinks[0]),
 		Stored: query.Text, QueryID: query.ID, Properties: query.Properties,
 	}, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // serverMark starts a value in state that came from the server and not from a
@@ -95,14 +95,14 @@ func (s Shape) texts(e Edit) (t texts, err error) {
 	if e.Stored == "" && s.Form != Whole && (Shape{}).Validate(e.Prior) == nil {
 		e.Prior, e.Stored = "", e.Prior
 	}
-	var live *syntax.Node
+	var live *ast.Node
 	if e.Stored != "" {
 		live, err = s.restore(e.Stored)
 		if err != nil && (e.Prior == "" || isServers(e.Prior)) {
 			return t, fmt.Errorf("the server's text cannot be read: %w", err)
 		}
 		// A connector's is masked, and one that cannot be read says nothing either.
-		if err == nil && live.Kind != syntax.CreateConnector {
+		if err == nil && live.Kind != ast.CreateConnector {
 			t.stored = e.Stored
 		}
 	}
@@ -128,9 +128,9 @@ func (s Shape) texts(e Edit) (t texts, err error) {
 
 // whole returns the statement that text stands for. What text leaves open comes
 // from live, the server's statement, which may be nil.
-func (s Shape) whole(name, text string, live *syntax.Node) (string, error) {
+func (s Shape) whole(name, text string, live *ast.Node) (string, error) {
 	if name == "" && live != nil {
-		name = syntax.QuoteName(live.Text())
+		name = ast.QuoteName(live.Text())
 	}
 	statement, err := s.parse(name, text)
 	if err != nil {
@@ -138,14 +138,14 @@ func (s Shape) whole(name, text string, live *syntax.Node) (string, error) {
 	}
 	if s.Form == Select && live != nil {
 		query := statement.First
-		statement = syntax.NewNode(live.Kind, statement.Text())
-		if properties := live.Child(syntax.Properties); properties != nil {
+		statement = ast.NewNode(live.Kind, statement.Text())
+		if properties := live.Child(ast.Properties); properties != nil {
 			statement.SetChildren(properties.Clone(), query)
 		} else {
 			statement.SetChildren(query)
 		}
-	} else if s.Form == Select && s.Kind == "" && statement.First.Child(syntax.GroupBy) != nil {
-		statement.Kind = syntax.CreateTable
+	} else if s.Form == Select && s.Kind == "" && statement.First.Child(ast.GroupBy) != nil {
+		statement.Kind = ast.CreateTable
 	}
 	return s.print(statement), nil
 }
@@ -170,18 +170,18 @@ func (s Shape) object(t texts) (diff.Object, error) {
 // edit to any other shows even if no configuration was ever recorded.
 func (s Shape) showsAll(t texts) bool {
 	type part struct {
-		kind syntax.Kind
-		op   syntax.Op
+		kind ast.Kind
+		op   ast.Op
 		text string
 	}
 	balance := map[part]int{}
 	count := func(text string, by int) bool {
 		statement, err := s.restore(text)
-		statement.Walk(func(n *syntax.Node) bool {
-			if n.Kind != syntax.Item && n.Kind != syntax.Query { // aliases and EMIT are the server's to add
+		statement.Walk(func(n *ast.Node) bool {
+			if n.Kind != ast.Item && n.Kind != ast.Query { // aliases and EMIT are the server's to add
 				balance[part{n.Kind, n.Op, n.Text()}] += by
 			}
-			return n.Kind != syntax.Properties
+			return n.Kind != ast.Properties
 		})
 		return err == nil
 	}

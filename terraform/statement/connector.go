@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // ConnectorClass is the one setting of a connector that a server reveals.
@@ -29,16 +29,16 @@ func SameClass(a, b string) bool {
 // Connector returns the CREATE CONNECTOR for a name as in KSQL and a map of
 // settings. Keys and values stay text.
 func Connector(name string, source bool, settings map[string]string) (string, error) {
-	exact, err := syntax.ParseName(name)
+	exact, err := ast.ParseName(name)
 	if err != nil {
 		return "", fmt.Errorf("the name: %w", err)
 	}
 	if len(settings) == 0 {
 		return "", errors.New("a connector needs at least one setting")
 	}
-	statement := syntax.NewNode(syntax.CreateConnector, exact, syntax.NewNode(syntax.Properties, "", properties(settings)...))
+	statement := ast.NewNode(ast.CreateConnector, exact, ast.NewNode(ast.Properties, "", properties(settings)...))
 	if source {
-		statement.Flags = syntax.SourceFlag
+		statement.Flags = ast.SourceFlag
 	}
 	return statement.String() + ";", nil
 }
@@ -60,9 +60,9 @@ func WithSecrets(createConnector string, secrets map[string]string) (string, err
 	return statement.String() + ";", nil
 }
 
-func properties(settings map[string]string) (nodes []*syntax.Node) {
+func properties(settings map[string]string) (nodes []*ast.Node) {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		nodes = append(nodes, syntax.NewNode(syntax.Property, key, syntax.NewNode(syntax.String, settings[key])))
+		nodes = append(nodes, ast.NewNode(ast.Property, key, ast.NewNode(ast.String, settings[key])))
 	}
 	return nodes
 }
@@ -71,11 +71,11 @@ func properties(settings map[string]string) (nodes []*syntax.Node) {
 // connector's, which some servers report with its secrets.
 func Storable(stored string) string {
 	const head = len([...]string{"CREATE", "SINK", "CONNECTOR"})
-	file, tokens, err := syntax.Tokens(stored)
+	file, tokens, err := ast.Tokens(stored)
 	if err != nil && strings.Contains(strings.ToUpper(stored), "CONNECTOR") {
 		return ""
 	}
-	tokens = slices.DeleteFunc(tokens, func(t syntax.Token) bool { return t.Class == syntax.CommentToken })
+	tokens = slices.DeleteFunc(tokens, func(t ast.Token) bool { return t.Class == ast.CommentToken })
 	if len(tokens) >= head && strings.EqualFold(file.Text[tokens[head-1].Span.Start:tokens[head-1].Span.End], "CONNECTOR") {
 		return ""
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/diff"
-	"github.com/ksqldiff/ksqldiff/internal/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 )
 
 // Action is what a plan should do about an edit.
@@ -86,7 +86,7 @@ func SameProperties(a, b map[string]string) bool {
 func unprefixed(properties map[string]string) map[string]string {
 	result := make(map[string]string, len(properties))
 	for key, value := range properties {
-		short := property.SettingName(key)
+		short := setting.Name(key)
 		if other, both := properties[short]; both && other != value {
 			short = key // they disagree, so neither can stand for the other
 		}

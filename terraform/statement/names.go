@@ -4,13 +4,12 @@ import (
 	"fmt"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/normalize"
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 )
 
 // ValidateName reports whether text is one name, bare or quoted.
 func ValidateName(text string) error {
-	if _, err := syntax.ParseName(text); err != nil {
+	if _, err := ast.ParseName(text); err != nil {
 		return fmt.Errorf("%w (a name that is a reserved word, or has other characters than letters, digits and _, goes in backticks)", err)
 	}
 	return nil
@@ -19,35 +18,35 @@ func ValidateName(text string) error {
 // SameName reports whether two texts are the same name: orders and `ORDERS` are,
 // but orders and `orders` are not. What is no name is the same as nothing.
 func SameName(a, b string) bool {
-	first, err := syntax.ParseName(a)
-	second, otherErr := syntax.ParseName(b)
+	first, err := ast.ParseName(a)
+	second, otherErr := ast.ParseName(b)
 	return err == nil && otherErr == nil && first == second
 }
 
 // CanonicalName returns the one spelling of a name, or text itself if it is none.
 func CanonicalName(text string) string {
-	exact, err := syntax.ParseName(text)
+	exact, err := ast.ParseName(text)
 	if err != nil {
 		return text
 	}
-	return syntax.QuoteName(exact)
+	return ast.QuoteName(exact)
 }
 
 // CanonicalType returns the one spelling of a type, or text itself if it is none.
 func CanonicalType(text string) string {
-	parsed, err := syntax.ParseType(text)
+	parsed, err := ast.ParseType(text)
 	if err != nil {
 		return text
 	}
-	declaration := syntax.NewNode(syntax.CreateType, anyName, parsed)
-	normalize.Statement(declaration)
+	declaration := ast.NewNode(ast.CreateType, anyName, parsed)
+	ast.Canonicalize(declaration)
 	return declaration.First.String()
 }
 
 // ParseID returns the key that a resource ID, an import ID or an identity's name
 // stands for. It takes a key such as stream:ORDERS, or a name alone, in any spelling.
 func ParseID(kind identity.Kind, id string) (identity.Key, error) {
-	if name, err := syntax.ParseName(id); err == nil {
+	if name, err := ast.ParseName(id); err == nil {
 		return identity.Key{Kind: kind, Name: name}, nil
 	}
 	key, err := identity.ParseKey(id)
@@ -63,4 +62,4 @@ func ParseID(kind identity.Kind, id string) (identity.Key, error) {
 }
 
 // NameOf returns a key's name as KSQL writes it, which [ParseID] reads back.
-func NameOf(key identity.Key) string { return syntax.QuoteName(key.Name) }
+func NameOf(key identity.Key) string { return ast.QuoteName(key.Name) }

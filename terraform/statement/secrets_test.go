@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
 
@@ -18,7 +18,7 @@ func TestSecretsStayText(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree, err := syntax.Parse(merged)
+	tree, err := ast.Parse(merged)
 	if err != nil || len(tree.Statements) != 1 {
 		t.Fatalf("%s: %v", merged, err)
 	}

@@ -15,6 +15,8 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/normalize"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -71,17 +73,17 @@ func (s Shape) Compose(name, text string) (string, error) {
 
 func (s Shape) version() syntax.Version { return s.Catalog.Settings().Version }
 
-func (s Shape) print(n *syntax.Node) string {
-	return string(syntax.Printer{Version: s.version()}.Append(nil, n))
+func (s Shape) print(n *ast.Node) string {
+	return string(ast.Printer{Version: s.version()}.Append(nil, n))
 }
 
 // parse returns the canonical tree of the statement that a user's text stands for.
-func (s Shape) parse(name, text string) (*syntax.Node, error) {
+func (s Shape) parse(name, text string) (*ast.Node, error) {
 	exact, head, err := s.head(name)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := syntax.Parse(head+strings.TrimPrefix(text, "\uFEFF"), syntax.WithVersion(s.version()))
+	tree, err := ast.Parse(head+strings.TrimPrefix(text, "\uFEFF"), syntax.WithVersion(s.version()))
 	if err == nil {
 		err = s.check(tree, exact)
 	}
@@ -91,7 +93,8 @@ func (s Shape) parse(name, text string) (*syntax.Node, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	normalize.Definition(tree.Statements[0])
+	ast.Canonicalize(tree.Statements[0])
+	tree.Statements[0].DropSubmission()
 	return tree.Statements[0], nil
 }
 
@@ -101,7 +104,7 @@ func (s Shape) head(name string) (exact, head string, err error) {
 	if s.Form == Whole {
 		return "", "", nil
 	}
-	if exact, err = syntax.ParseName(cmp.Or(name, anyName)); err != nil {
+	if exact, err = ast.ParseName(cmp.Or(name, anyName)); err != nil {
 		return "", "", fmt.Errorf("the name: %w", err)
 	}
 	kind := cmp.Or(s.Kind, identity.Stream)
@@ -123,7 +126,7 @@ func (s Shape) head(name string) (exact, head string, err error) {
 	return exact, head + "\n", nil
 }
 
-func (s Shape) check(tree *syntax.Tree, name string) error {
+func (s Shape) check(tree *ast.Tree, name string) error {
 	if len(tree.Statements) == 0 {
 		return tree.File.Errorf(0, "expected a statement, but the text has none")
 	}
@@ -139,7 +142,7 @@ func (s Shape) check(tree *syntax.Tree, name string) error {
 		return tree.File.Errorf(n.Span.Start, "expected a statement of kind %s, but this one is of kind %s", s.Kind, kind)
 	case n.First == nil:
 		return tree.File.Errorf(n.Span.End, "expected columns, WITH or AS SELECT after the name")
-	case s.Form == Select && n.First.Kind != syntax.Query:
+	case s.Form == Select && n.First.Kind != ast.Query:
 		return tree.File.Errorf(n.First.Span.Start, "expected SELECT")
 	case s.Form != Whole && !strings.EqualFold(n.Text(), name):
 		return tree.File.Errorf(n.Span.Start, "the text changes the object's name")
@@ -147,48 +150,48 @@ func (s Shape) check(tree *syntax.Tree, name string) error {
 	return nil
 }
 
-var definedKinds = map[syntax.Kind]identity.Kind{
-	syntax.CreateStream:    identity.Stream,
-	syntax.CreateTable:     identity.Table,
-	syntax.CreateType:      identity.Type,
-	syntax.CreateConnector: identity.Connector,
-	syntax.InsertInto:      identity.Insert,
+var definedKinds = map[ast.Kind]identity.Kind{
+	ast.CreateStream:    identity.Stream,
+	ast.CreateTable:     identity.Table,
+	ast.CreateType:      identity.Type,
+	ast.CreateConnector: identity.Connector,
+	ast.InsertInto:      identity.Insert,
 }
 
 // restore returns a server's text as a tree that could be sent again.
-func (s Shape) restore(stored string) (*syntax.Node, error) {
+func (s Shape) restore(stored string) (*ast.Node, error) {
 	var opts []syntax.Option
-	if s.version().Before(7, 1) { // later servers may hold text that an older one wrote
+	if !release.RowPosition.In(s.version()) { // later servers may hold text that an older one wrote
 		opts = append(opts, syntax.WithVersion(s.version()))
 	}
 	text, err := normalize.Restore(stored, opts...)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := syntax.Parse(text, opts...)
+	tree, err := ast.Parse(text, opts...)
 	if err != nil {
 		return nil, err
 	}
 	if n := tree.Statements[0]; definedKinds[n.Kind] != "" {
 		return n, nil
 	}
-	return nil, identity.ErrNoObject
+	return nil, errors.New("the text defines no object")
 }
 
 // part prints what the attribute holds of a statement.
-func (s Shape) part(statement *syntax.Node) string {
+func (s Shape) part(statement *ast.Node) string {
 	whole := s.print(statement)
-	if query := statement.Child(syntax.Query); s.Form == Select && query != nil {
+	if query := statement.Child(ast.Query); s.Form == Select && query != nil {
 		return s.print(query)
 	} else if s.Form != AfterName {
 		return whole
 	}
 	// The name is the last word of the printed head, which has only keywords before it.
 	words := len([...]string{"CREATE", "STREAM"})
-	if statement.Flags&syntax.SourceFlag != 0 || statement.Kind == syntax.CreateConnector {
+	if statement.Flags&ast.SourceFlag != 0 || statement.Kind == ast.CreateConnector {
 		words++
 	}
-	_, tokens, err := syntax.Tokens(whole)
+	_, tokens, err := ast.Tokens(whole)
 	if err != nil || len(tokens) <= words {
 		return whole
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/syntax"
 	"github.com/ksqldiff/ksqldiff/terraform/terraform-provider-ksql/internal/provider"
@@ -137,8 +138,9 @@ func (w *world) sent(want ...string) error {
 	var got []string
 	requests := w.Requests()
 	for _, request := range requests[w.seen:] {
-		statements, _ := syntax.Split(request.KSQL)
-		for _, statement := range statements {
+		tree, _ := ast.Parse(request.KSQL)
+		for _, n := range tree.Statements {
+			statement := request.KSQL[n.Span.Start:n.Span.End]
 			if words := change.FindString(statement); words != "" {
 				got = append(got, words)
 			}

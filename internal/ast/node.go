@@ -1,0 +1,204 @@
+package ast
+
+import "iter"
+
+// Span is a range of bytes in a [File]. A node that was not parsed has none.
+type Span struct{ Start, End int32 }
+
+// Node is one element of a statement. Its children are a list that starts at
+// First and follows Next. The zero Node is not valid; see [NewNode].
+type Node struct {
+	Kind  Kind
+	Op    Op
+	Flags Flags
+	// plain says that text was read as a bare name and is no keyword, or is a
+	// kept variable, which spares the printer the question of quoting it.
+	plain bool
+	Span  Span
+	text  string
+	First *Node
+	Next  *Node
+}
+
+// NewNode returns a node that adopts the given children, skipping nil ones.
+func NewNode(kind Kind, text string, children ...*Node) *Node {
+	n := &Node{Kind: kind, text: text}
+	n.SetChildren(children...)
+	return n
+}
+
+// Text returns the node's name or value, unquoted; see [Kind].
+func (n *Node) Text() string { return n.text }
+
+// SetText replaces the node's name or value.
+func (n *Node) SetText(text string) { n.text, n.plain = text, false }
+
+// SetChildren replaces the node's children, skipping nil ones.
+func (n *Node) SetChildren(children ...*Node) {
+	link := &n.First
+	for _, child := range children {
+		if child != nil {
+			*link, link = child, &child.Next
+		}
+	}
+	*link = nil
+}
+
+// Append adds a last child.
+func (n *Node) Append(child *Node) {
+	link := &n.First
+	for *link != nil {
+		link = &(*link).Next
+	}
+	*link, child.Next = child, nil
+}
+
+// InsertAfter makes another node the next sibling of n.
+func (n *Node) InsertAfter(sibling *Node) { n.Next, sibling.Next = sibling, n.Next }
+
+// Become overwrites n with another node. It keeps its place in the text and among its siblings.
+func (n *Node) Become(other *Node) {
+	next, span := n.Next, n.Span
+	*n = *other
+	n.Next = next
+	n.place(span)
+}
+
+// place moves a whole tree to a span, for nodes that come from another text or from none.
+func (n *Node) place(span Span) {
+	n.Walk(func(part *Node) bool {
+		part.Span = span
+		return true
+	})
+}
+
+// Children yields the children of n in order. n may be nil.
+func (n *Node) Children() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		if n == nil {
+			return
+		}
+		for child := n.First; child != nil && yield(child); {
+			child = child.Next
+		}
+	}
+}
+
+// Len counts the children of n, which may be nil.
+func (n *Node) Len() (count int) {
+	for range n.Children() {
+		count++
+	}
+	return count
+}
+
+// Child returns the first child of the given kind, or nil. n may be nil.
+func (n *Node) Child(kind Kind) *Node {
+	if n == nil {
+		return nil
+	}
+	child := n.First
+	for child != nil && child.Kind != kind {
+		child = child.Next
+	}
+	return child
+}
+
+// Remove unlinks the children for which unwanted is true. n may be nil.
+func (n *Node) Remove(unwanted func(*Node) bool) {
+	if n == nil {
+		return
+	}
+	for link := &n.First; *link != nil; {
+		if unwanted(*link) {
+			*link = (*link).Next
+		} else {
+			link = &(*link).Next
+		}
+	}
+}
+
+// Walk calls visit for n and then, if it returned true, for each descendant in
+// source order. n may be nil.
+func (n *Node) Walk(visit func(*Node) bool) {
+	if n == nil || !visit(n) {
+		return
+	}
+	for child := n.First; child != nil; child = child.Next {
+		child.Walk(visit)
+	}
+}
+
+// Clone returns a deep copy of n without its siblings. The copy shares its
+// strings with n, so a clone of a [Reader]'s node is as short-lived as the node.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	return n.CloneInto(make([]Node, n.Count()))
+}
+
+// CloneInto is [Node.Clone] into room for [Node.Count] nodes.
+func (n *Node) CloneInto(slab []Node) *Node { return n.cloneInto(&slab) }
+
+// Count returns the number of nodes at and under n.
+func (n *Node) Count() int {
+	size := 1
+	for child := n.First; child != nil; child = child.Next {
+		size += child.Count()
+	}
+	return size
+}
+
+func (n *Node) cloneInto(slab *[]Node) *Node {
+	clone := &(*slab)[0]
+	*slab = (*slab)[1:]
+	*clone = *n
+	clone.Next = nil
+	link := &clone.First
+	for child := n.First; child != nil; child = child.Next {
+		*link = child.cloneInto(slab)
+		link = &(*link).Next
+	}
+	return clone
+}
+
+// Equal reports whether two trees are the same but for their places. Either
+// may be nil.
+func (n *Node) Equal(other *Node) bool {
+	if n == nil || other == nil {
+		return n == other
+	}
+	if n.Kind != other.Kind || n.Op != other.Op || n.Flags != other.Flags || n.text != other.text {
+		return false
+	}
+	a, b := n.First, other.First
+	for ; a != nil && b != nil; a, b = a.Next, b.Next {
+		if !a.Equal(b) {
+			return false
+		}
+	}
+	return a == b
+}
+
+// String returns n as KSQL on one line, without a semicolon. It redacts nothing.
+func (n *Node) String() string {
+	if n == nil {
+		return ""
+	}
+	var buf [256]byte
+	return string(Printer{}.Append(buf[:0], n))
+}
+
+// tooDeep returns a descendant that lies more than limit levels down, or nil.
+func (n *Node) tooDeep(limit int) *Node {
+	if limit == 0 {
+		return n
+	}
+	for child := n.First; child != nil; child = child.Next {
+		if deep := child.tooDeep(limit - 1); deep != nil {
+			return deep
+		}
+	}
+	return nil
+}
