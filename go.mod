@@ -5,6 +5,7 @@ go 1.24
 require (
 	github.com/aymanbagabas/go-udiff v0.3.1
 	github.com/cenkalti/backoff/v5 v5.0.3
+	github.com/emicklei/proto v1.14.3
 	github.com/fatih/color v1.18.0
 	github.com/google/go-cmp v0.7.0
 	github.com/maruel/natural v1.1.1

@@ -20,6 +20,10 @@ type Schema struct {
 	Name string
 	// Type is a STRUCT for a record, a message or an object. Names keep their case.
 	Type *Type
+	// Nullable says that an Avro or JSON schema as a whole allows null.
+	Nullable bool
+	// Wrappers says that a Protobuf schema holds its scalars in wrapper messages.
+	Wrappers bool
 	// Foreign says that the schema has something that ksqlDB would not have written
 	// for Type, such as a required field, so Type does not tell all that it allows.
 	Foreign bool
