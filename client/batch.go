@@ -2,6 +2,7 @@ package client
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func (c *Client) newBatch(texts []string, properties map[string]string) (*batch,
 		}
 	}
 
-	secrets := slices.Clone(c.credentials.secrets)
+	secrets := slices.Clone(c.secrets)
 	for name, value := range properties {
 		if cluster.MaybeSecret(name, value) {
 			secrets = append(secrets, value)
@@ -97,6 +98,26 @@ func (b *batch) blame(echo, message string) *statement {
 		}
 	}
 	return nil
+}
+
+// refusalIn tells the server's verdict on a statement from its other failures.
+func (b *batch) refusalIn(status int, reply errorReply) error {
+	refused := false
+	switch status {
+	case http.StatusBadRequest, http.StatusConflict:
+		refused = true
+	case http.StatusForbidden:
+		refused = reply.Statement != ""
+	case http.StatusNotFound:
+		// A wrong URL is a 404 too, and must not read as an object that is gone.
+		refused = notFoundMessage().MatchString(reply.Message)
+	case http.StatusInternalServerError:
+		refused = refusalMessage().MatchString(reply.Message)
+	}
+	if !refused {
+		return nil
+	}
+	return b.refusal(b.blame(reply.Statement, reply.Message), reply.Message, status, reply.Code)
 }
 
 // refusal reports culprit, which may be nil, in our own masked words: the

@@ -89,8 +89,8 @@ func (e *HTTPError) Error() string {
 	return text
 }
 
-// errBadReply is a 200 whose body is not what ksqlDB sends.
-var errBadReply = errors.New("the reply is not what a ksqlDB server sends")
+// errBadReply is a 200 whose body is not what the service sends.
+var errBadReply = errors.New("the reply is not what such a server sends")
 
 // The server's error codes do not tell these cases apart; its wording does.
 var (
@@ -101,6 +101,7 @@ var (
 	// Refusals that come with status 500.
 	refusalMessage = lazy.Regexp(`already exists, with different|^Refusing to delete topic|` +
 		`^Failed to guarantee existence of topic|^Did not write the command`)
+	connectRefusal = lazy.Regexp(`^Failed to find any class|BadRequestException`)
 
 	blockedName    = lazy.Regexp(`(?m)^Cannot drop (\S+)\.\s`)
 	blockedReaders = lazy.Regexp(`queries read from this source: \[(.*?)\]`)

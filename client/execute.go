@@ -162,7 +162,7 @@ func (c *Client) await(ctx context.Context, commandID string, secrets *scrubber)
 		if _, err := c.read(ctx, question{"SHOW TYPES;", "type_list"}); err != nil {
 			return commandStatus{}, err
 		}
-		status, err := get[commandStatus](ctx, c, path, secrets)
+		status, err := fetch[commandStatus](ctx, c.service, request{path: path, secrets: secrets})
 		switch {
 		case errors.As(err, new(*HTTPError)) || errors.Is(err, errBadReply):
 			// Gateways often expose /ksql alone. The command was validated, and

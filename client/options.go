@@ -13,11 +13,14 @@ import (
 	"unicode"
 )
 
-// Option configures a [Client]. Where two set the same thing, the later wins.
+// Option configures a [Client], [Registry] or [Connect]. Where two set the same
+// thing, the later wins.
 type Option func(*settings) error
 
 type settings struct {
-	credentials    credentials
+	name           string
+	headers        http.Header
+	secrets        []string
 	tls            *tls.Config
 	transport      http.RoundTripper
 	timeout        time.Duration
@@ -25,9 +28,9 @@ type settings struct {
 	attempts       int
 }
 
-type credentials struct {
-	header  string
-	secrets []string
+func (s *settings) authorize(header, value string, secrets ...string) {
+	s.headers.Set(header, value)
+	s.secrets = append(s.secrets, secrets...)
 }
 
 func (s *settings) tlsConfig() *tls.Config {
@@ -44,7 +47,7 @@ func WithBasicAuth(user, password string) Option {
 			return errors.New("a user name for basic authentication cannot hold a colon")
 		}
 		encoded := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
-		s.credentials = credentials{"Basic " + encoded, []string{encoded, password}}
+		s.authorize("Authorization", "Basic "+encoded, encoded, password)
 		return nil
 	}
 }
@@ -57,7 +60,7 @@ func WithBearerToken(token string) Option {
 		if token == "" || strings.ContainsFunc(token, unicode.IsControl) {
 			return errors.New("the bearer token is empty or holds a control character")
 		}
-		s.credentials = credentials{"Bearer " + token, []string{token}}
+		s.authorize("Authorization", "Bearer "+token, token)
 		return nil
 	}
 }
@@ -126,6 +129,9 @@ func setPositive[T int | time.Duration](field *T, value T, what string) error {
 //	KSQLDB_TOKEN                        a bearer token
 //	KSQLDB_CA_FILE                      PEM certificates to trust
 //	KSQLDB_CERT_FILE, KSQLDB_KEY_FILE   a PEM certificate and key, for mutual TLS
+//
+// A [Registry] reads those that start with SCHEMA_REGISTRY_ in their place, and a
+// [Connect] those that start with KAFKA_CONNECT_.
 func FromEnvironment() Option {
 	return func(s *settings) error {
 		return errors.Join(authFromEnvironment(s), caFromEnvironment(s), certificateFromEnvironment(s))
@@ -133,22 +139,22 @@ func FromEnvironment() Option {
 }
 
 func authFromEnvironment(s *settings) error {
-	user, password, token := os.Getenv("KSQLDB_USERNAME"), os.Getenv("KSQLDB_PASSWORD"), os.Getenv("KSQLDB_TOKEN")
+	user, password, token := os.Getenv(s.name+"_USERNAME"), os.Getenv(s.name+"_PASSWORD"), os.Getenv(s.name+"_TOKEN")
 	switch {
 	case token != "" && user+password != "":
-		return errors.New("set KSQLDB_TOKEN or KSQLDB_USERNAME and KSQLDB_PASSWORD, not both")
+		return fmt.Errorf("set %s_TOKEN or %[1]s_USERNAME and %[1]s_PASSWORD, not both", s.name)
 	case token != "":
 		return WithBearerToken(token)(s)
 	case user != "":
 		return WithBasicAuth(user, password)(s)
 	case password != "":
-		return errors.New("KSQLDB_PASSWORD is set without KSQLDB_USERNAME")
+		return fmt.Errorf("%s_PASSWORD is set without %[1]s_USERNAME", s.name)
 	}
 	return nil
 }
 
 func caFromEnvironment(s *settings) error {
-	pem, err := readFileNamedBy("KSQLDB_CA_FILE")
+	pem, err := readFileNamedBy(s.name + "_CA_FILE")
 	if err != nil || pem == nil {
 		return err
 	}
@@ -156,13 +162,13 @@ func caFromEnvironment(s *settings) error {
 }
 
 func certificateFromEnvironment(s *settings) error {
-	certificate, certificateErr := readFileNamedBy("KSQLDB_CERT_FILE")
-	key, keyErr := readFileNamedBy("KSQLDB_KEY_FILE")
+	certificate, certificateErr := readFileNamedBy(s.name + "_CERT_FILE")
+	key, keyErr := readFileNamedBy(s.name + "_KEY_FILE")
 	if err := errors.Join(certificateErr, keyErr); err != nil || certificate == nil && key == nil {
 		return err
 	}
 	if certificate == nil || key == nil {
-		return errors.New("KSQLDB_CERT_FILE and KSQLDB_KEY_FILE must be set together")
+		return fmt.Errorf("%s_CERT_FILE and %[1]s_KEY_FILE must be set together", s.name)
 	}
 	return WithClientCertificate(certificate, key)(s)
 }

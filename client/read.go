@@ -15,7 +15,7 @@ import (
 
 // Info asks the server who it is.
 func (c *Client) Info(ctx context.Context) (cluster.Info, error) {
-	reply, err := get[infoReply](ctx, c, "info", newScrubber(c.credentials.secrets))
+	reply, err := fetch[infoReply](ctx, c.service, request{path: "info"})
 	if err == nil && reply.Info.Version == "" {
 		err = fmt.Errorf("%w: /info gave no version", errBadReply)
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
@@ -16,6 +17,12 @@ const redacted = "[redacted]"
 // as a word. Removing each "a" from a message would both ruin it and spell out
 // the secret.
 const shortSecret = 4
+
+// worthHiding reports whether to remove a connector's setting from messages.
+// Values such as 1 or 'a' are words of any message, and no secret.
+func worthHiding(name, value string) bool {
+	return len(value) >= shortSecret || cluster.MaybeSecret(name, value)
+}
 
 // embeddedSecret finds the password in a URL, connection string or JAAS entry,
 // which a connector may quote apart from the rest of the value.

@@ -137,8 +137,7 @@ func (s *statement) mask() (secrets []string) {
 			continue
 		}
 		shown[i].text = "'" + redacted + "'"
-		// Values such as 1 or 'a' are words of any message, and no secret.
-		if sensitive || len(value) >= shortSecret {
+		if sensitive || worthHiding(key, value) {
 			secrets = append(secrets, value)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -17,7 +18,6 @@ import (
 )
 
 const (
-	mediaType    = "application/vnd.ksql.v1+json"
 	maxReplySize = 512 << 20
 
 	codeSequenceTimeout = 50301
@@ -29,27 +29,32 @@ type notSentError struct{ error }
 
 func (e notSentError) Unwrap() error { return e.error }
 
-// post sends b once and returns the entities of the reply. The request waits
-// for this client's earlier commands, even on another node of the cluster.
-func (c *Client) post(ctx context.Context, b *batch) ([]entity, error) {
-	body, err := json.Marshal(ksqlRequest{KSQL: b.text(), Properties: b.properties, Sequence: c.sequence.Load()})
-	if err != nil {
-		return nil, notSentError{err}
+// request is one HTTP request. Only its path is required.
+type request struct {
+	method, path string
+	body         []byte
+	// secrets are kept out of errors. The default is the service's credentials.
+	secrets *scrubber
+	// refusal returns the *RefusedError that an error reply amounts to, or nil.
+	refusal func(status int, reply errorReply) error
+}
+
+func encode[T ksqlRequest | map[string]string](body T) []byte {
+	data, _ := json.Marshal(body) // Strings and integers cannot fail.
+	return data
+}
+
+// fetch makes a request that is safe to repeat, with retries.
+func fetch[T any](ctx context.Context, s *service, r request) (T, error) {
+	return retry(ctx, s.attempts, transient, func() (T, error) { return roundTrip[T](ctx, s, r) })
+}
+
+// roundTrip makes a request once, and decodes its reply.
+func roundTrip[T any](ctx context.Context, s *service, r request) (reply T, err error) {
+	if r.secrets == nil {
+		r.secrets = newScrubber(s.secrets)
 	}
-	return roundTrip[[]entity](ctx, c, "ksql", body, b)
-}
-
-// get fetches path, with retries. The reply may reflect the given secrets.
-func get[T any](ctx context.Context, c *Client, path string, secrets *scrubber) (T, error) {
-	return retry(ctx, c.attempts, transient, func() (T, error) {
-		return roundTrip[T](ctx, c, path, nil, &batch{secrets: secrets})
-	})
-}
-
-// roundTrip makes one request, a GET if body is nil, and decodes its reply.
-// Errors are blamed on, and cleared of the secrets of, b.
-func roundTrip[T any](ctx context.Context, c *Client, path string, body []byte, b *batch) (reply T, err error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	// A custom transport may report neither event, so only a search for a
 	// connection that found none proves that nothing was sent.
@@ -59,24 +64,22 @@ func roundTrip[T any](ctx context.Context, c *Client, path string, body []byte, 
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
 
-	method := http.MethodGet
-	if body != nil {
-		method = http.MethodPost
-	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(path).String(), bytes.NewReader(body))
+	address := strings.TrimRight(s.base, "/") + "/" + r.path
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, address, bytes.NewReader(r.body))
 	if err != nil {
 		return reply, notSentError{err}
 	}
-	request.Header.Set("Accept", mediaType)
-	request.Header.Set("User-Agent", "ksqldiff")
-	if body != nil {
-		request.Header.Set("Content-Type", mediaType)
+	mediaType := "application/json"
+	if s.name == ksqlDB {
+		mediaType = "application/vnd.ksql.v1+json"
 	}
-	if c.credentials.header != "" {
-		request.Header.Set("Authorization", c.credentials.header)
+	outgoing.Header = s.headers.Clone()
+	outgoing.Header.Set("Accept", mediaType)
+	if r.body != nil {
+		outgoing.Header.Set("Content-Type", mediaType)
 	}
 
-	response, err := c.http.Do(request)
+	response, err := s.http.Do(outgoing)
 	if err != nil {
 		if connecting.Load() && !connected.Load() {
 			err = notSentError{err}
@@ -90,17 +93,17 @@ func roundTrip[T any](ctx context.Context, c *Client, path string, body []byte, 
 		return reply, fmt.Errorf("read the server's reply: %w", err)
 	case len(data) > maxReplySize:
 		return reply, fmt.Errorf("%w: it is larger than %d MiB", errBadReply, maxReplySize>>20)
-	case response.StatusCode != http.StatusOK:
-		return reply, failure(response.StatusCode, data, b)
+	case response.StatusCode != http.StatusOK && response.StatusCode != http.StatusCreated:
+		return reply, r.failure(response.StatusCode, data)
 	}
 	if err := json.Unmarshal(data, &reply); err != nil {
-		return reply, fmt.Errorf("%w: %s", errBadReply, b.secrets.scrub(err.Error()))
+		return reply, fmt.Errorf("%w: %s", errBadReply, r.secrets.scrub(err.Error()))
 	}
 	return reply, nil
 }
 
-// failure turns a reply other than 200 into a *RefusedError or an *HTTPError.
-func failure(status int, data []byte, b *batch) error {
+// failure turns an error reply into a *RefusedError or an *HTTPError.
+func (r request) failure(status int, data []byte) error {
 	if status >= 300 && status < 400 {
 		return &HTTPError{StatusCode: status, Message: "redirects are not followed; give the server's final URL"}
 	}
@@ -109,22 +112,12 @@ func failure(status int, data []byte, b *batch) error {
 		// A proxy's page may quote the request in any encoding, so it is not shown.
 		return &HTTPError{StatusCode: status}
 	}
-	refused := false
-	switch status {
-	case http.StatusBadRequest, http.StatusConflict:
-		refused = true
-	case http.StatusForbidden:
-		refused = reply.Statement != ""
-	case http.StatusNotFound:
-		// A wrong URL is a 404 too, and must not read as an object that is gone.
-		refused = notFoundMessage().MatchString(reply.Message)
-	case http.StatusInternalServerError:
-		refused = refusalMessage().MatchString(reply.Message)
+	if r.refusal != nil && reply.Code != 0 {
+		if err := r.refusal(status, reply); err != nil {
+			return err
+		}
 	}
-	if !refused || reply.Code == 0 || len(b.statements) == 0 {
-		return &HTTPError{StatusCode: status, Code: reply.Code, Message: b.secrets.scrub(reply.Message)}
-	}
-	return b.refusal(b.blame(reply.Statement, reply.Message), reply.Message, status, reply.Code)
+	return &HTTPError{StatusCode: status, Code: reply.Code, Message: r.secrets.scrub(reply.Message)}
 }
 
 // retry calls try until it succeeds, fails in a way that again rejects, or has
@@ -158,4 +151,18 @@ func transient(err error) bool {
 		return status >= http.StatusInternalServerError && status != http.StatusNotImplemented || status == http.StatusTooManyRequests
 	}
 	return !errors.As(err, &refused) && !errors.As(err, &certificate) && !errors.Is(err, errBadReply)
+}
+
+// turnedAway reports whether err proves, of any service, that it did not carry out a request.
+func turnedAway(err error) bool {
+	var failed *HTTPError
+	if !errors.As(err, &failed) {
+		return errors.As(err, new(*RefusedError)) || errors.As(err, &notSentError{})
+	}
+	switch failed.StatusCode {
+	case http.StatusSeeOther, http.StatusRequestTimeout, http.StatusTooManyRequests:
+		// A gateway may answer so after it has passed the request on.
+		return false
+	}
+	return failed.StatusCode > 300 && failed.StatusCode < 500
 }

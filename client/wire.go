@@ -272,6 +272,17 @@ type wireConnectorStatus struct {
 	Tasks     []wireState `json:"tasks"`
 }
 
+func (s wireConnectorStatus) decode(name, class string) cluster.Connector {
+	if failed := (wireState{"FAILED"}); slices.Contains(s.Tasks, failed) {
+		s.Connector = failed
+	}
+	return wireConnector{name, s.Type, class, s.Connector.State}.decode()
+}
+
+type wireName struct {
+	Name string `json:"name"`
+}
+
 type wireState struct {
 	State string `json:"state"`
 }
