@@ -340,17 +340,25 @@ func (l *lexer) digitsEnd(i int) int {
 func (l *lexer) scanLineComment(start int) int {
 	body := start + 2
 	bare := l.upper[body] == '\n' || l.upper[body] == '\r' && l.upper[body+1] != '\n'
-	swallows := bare && release.DashesHideNextLine.In(l.version)
-	if swallows {
+	if bare && release.DashesHideNextLine.In(l.version) {
 		body++
 	}
 	line := l.text[body:]
 	if length := strings.IndexAny(line, "\r\n"); length >= 0 {
 		line = line[:length]
 	}
-	if hidden := strings.TrimSpace(line); swallows && hidden != "" && !strings.HasPrefix(hidden, "--") {
+	if HidesLine(l.text[start : body+len(line)]) {
 		l.traps = append(l.traps, Trap{Span: Span{int32(start), int32(start + 2)}})
 	}
 	l.comments = append(l.comments, Span{int32(start), int32(body + len(line))})
 	return body + len(line)
+}
+
+// HidesLine reports whether a comment is a bare "--" that has taken a line of code with it.
+func HidesLine(comment string) bool {
+	if !strings.HasPrefix(comment, "--\n") && !strings.HasPrefix(comment, "--\r") {
+		return false
+	}
+	hidden := strings.TrimSpace(comment[2:])
+	return hidden != "" && !strings.HasPrefix(hidden, "--")
 }
