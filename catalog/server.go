@@ -38,7 +38,7 @@ func (c *Catalog) learnFromServer(s *script.Script) {
 	for _, unreadable := range s.Unreadable {
 		if described := c.described[unreadable.Key.Name]; described != nil && unreadable.Key.Kind.IsSource() {
 			source := &Source{
-				Name: described.Name, Kind: identity.Kind(strings.ToLower(string(described.Kind))),
+				Name: described.Name, Kind: identity.Kind(strings.ToLower(described.Kind)),
 				Topic: *c.topics[described.Topic], Partial: true, observed: true,
 			}
 			source.describe(described)

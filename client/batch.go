@@ -1,13 +1,14 @@
 package client
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
@@ -16,6 +17,8 @@ type batch struct {
 	statements []statement
 	properties map[string]string
 	secrets    *scrubber
+	// wait is how long its ASSERT statements may take.
+	wait time.Duration
 }
 
 func (c *Client) newBatch(texts []string, properties map[string]string) (*batch, error) {
@@ -30,16 +33,12 @@ func (c *Client) newBatch(texts []string, properties map[string]string) (*batch,
 				return nil, fmt.Errorf("statement %d: %w", index+1, ErrDeleteTopic)
 			}
 			s.index = index
+			b.wait += s.wait(c.commandTimeout)
 			b.statements = append(b.statements, s)
 		}
 	}
 
-	secrets := slices.Clone(c.secrets)
-	for name, value := range properties {
-		if cluster.MaybeSecret(name, value) {
-			secrets = append(secrets, value)
-		}
-	}
+	secrets := append(secretValues(properties), c.secrets...)
 	for i := range b.statements {
 		secrets = append(secrets, b.statements[i].mask()...)
 	}
@@ -52,19 +51,28 @@ func (b *batch) text() string {
 	return strings.Join(decodeAll(b.statements, func(s statement) string { return join(s.tokens) }), "\n")
 }
 
-// answered returns the statements that get an entity in the reply.
-func (b *batch) answered() []*statement {
-	var answered []*statement
-	for i := range b.statements {
-		if s := &b.statements[i]; !s.isSetting() && !s.insertsRow() {
-			answered = append(answered, s)
-		}
-	}
-	return answered
+func (b *batch) where(keep func(statement) bool) []statement {
+	return slices.DeleteFunc(slices.Clone(b.statements), func(s statement) bool { return !keep(s) })
 }
 
-func (b *batch) insertsRows() bool {
-	return slices.ContainsFunc(b.statements, statement.insertsRow)
+// changedNothing reports whether b is known to have had no effect, given how it
+// failed. A refusal counts, as it is for the caller to read.
+func (b *batch) changedNothing(err error) bool {
+	work := b.where(func(s statement) bool { return !s.isSetting() })
+	// The server checks its rate limit and its backlog before each statement, so
+	// those prove nothing about the earlier statements of a request.
+	var failed *HTTPError
+	switch {
+	case turnedAway(err) || len(work) == len(b.where(statement.isAssert)):
+		return true
+	case !errors.As(err, &failed):
+		return false
+	case failed.code == codeRateLimit || strings.Contains(failed.message, queueTimeout):
+		return len(work) == 1
+	case failed.code == codeSequenceTimeout:
+		return len(b.statements) == 1
+	}
+	return failed.code == codeNotReady
 }
 
 var syntaxErrorLine = lazy.Regexp(`^line (\d+):`)
@@ -77,25 +85,23 @@ func (b *batch) blame(echo, message string) *statement {
 		return &b.statements[0]
 	}
 	if echoed, err := split(echo); err == nil && len(echoed) == 1 {
-		subject := echoed[0].subject()
-		var found *statement
-		for i := range b.statements {
-			if b.statements[i].subject() == subject {
-				if found != nil {
-					return nil
-				}
-				found = &b.statements[i]
-			}
-		}
-		return found
+		return b.only(func(s statement) bool { return s.subject() == echoed[0].subject() })
 	}
 	if match := syntaxErrorLine().FindStringSubmatch(message); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		for i := range b.statements {
-			if line -= 1 + strings.Count(join(b.statements[i].tokens), "\n"); line <= 0 {
+			line -= 1 + strings.Count(join(b.statements[i].tokens), "\n")
+			if line <= 0 {
 				return &b.statements[i]
 			}
 		}
+	}
+	return nil
+}
+
+func (b *batch) only(match func(statement) bool) *statement {
+	if found := b.where(match); len(found) == 1 {
+		return &found[0]
 	}
 	return nil
 }
@@ -106,6 +112,8 @@ func (b *batch) refusalIn(status int, reply errorReply) error {
 	switch status {
 	case http.StatusBadRequest, http.StatusConflict:
 		refused = true
+	case http.StatusExpectationFailed:
+		return b.refusal(b.only(statement.isAssert), reply.Message)
 	case http.StatusForbidden:
 		refused = reply.Statement != ""
 	case http.StatusNotFound:
@@ -117,13 +125,13 @@ func (b *batch) refusalIn(status int, reply errorReply) error {
 	if !refused {
 		return nil
 	}
-	return b.refusal(b.blame(reply.Statement, reply.Message), reply.Message, status, reply.Code)
+	return b.refusal(b.blame(reply.Statement, reply.Message), reply.Message)
 }
 
 // refusal reports culprit, which may be nil, in our own masked words: the
 // server's echo may hold secrets in any spelling.
-func (b *batch) refusal(culprit *statement, message string, status, code int) *RefusedError {
-	refused := &RefusedError{Index: -1, Message: b.secrets.scrub(message), StatusCode: status, Code: code, reason: reasonFor(message)}
+func (b *batch) refusal(culprit *statement, message string) *RefusedError {
+	refused := &RefusedError{Index: -1, Message: b.secrets.scrub(message), reason: reasonFor(message)}
 	if culprit != nil {
 		refused.Index, refused.Statement = culprit.index, culprit.masked
 	}

@@ -9,7 +9,7 @@ package client
 
 import (
 	"context"
-	"net/http"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
@@ -22,10 +22,11 @@ import (
 type Client struct {
 	*service
 
-	changing *semaphore.Weighted
-	// sequence is the number of the last command that this client caused. It is
-	// stored only while changing is held.
-	sequence atomic.Pointer[int64]
+	changing, exclusive *semaphore.Weighted
+	// last is the last command that this client caused.
+	last atomic.Pointer[command]
+	// created holds the time at which this client created each connector, by name.
+	created sync.Map
 }
 
 // New returns a client for the server at serverURL, such as
@@ -37,17 +38,23 @@ func New(serverURL string, options ...Option) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{service: s, changing: semaphore.NewWeighted(1)}, nil
+	return &Client{service: s, changing: semaphore.NewWeighted(1), exclusive: semaphore.NewWeighted(1)}, nil
 }
 
 // URL returns the server's address without any user or password.
 func (c *Client) URL() string { return c.base }
 
-// post sends b once and returns the entities of the reply. The request waits
-// for this client's earlier commands, even on another node of the cluster.
-func (c *Client) post(ctx context.Context, b *batch) ([]entity, error) {
-	return roundTrip[[]entity](ctx, c.service, request{
-		method: http.MethodPost, path: "ksql", secrets: b.secrets, refusal: b.refusalIn,
-		body: encode(ksqlRequest{b.text(), b.properties, c.sequence.Load()}),
-	})
+// Exclusively runs one function at a time for this client, so that each can read,
+// decide and change before the next one reads. It holds back no other call, and
+// work must not call it again.
+func (c *Client) Exclusively(ctx context.Context, work func() error) error {
+	return holding(ctx, c.exclusive, work)
+}
+
+func holding(ctx context.Context, lock *semaphore.Weighted, work func() error) error {
+	if err := lock.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer lock.Release(1)
+	return work()
 }

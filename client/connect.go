@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -46,8 +47,8 @@ func (c *Connect) Connectors(ctx context.Context) (map[string]Connector, error) 
 		Info   struct{ Config map[string]string }
 		Status wireConnectorStatus
 	}](ctx, c.service, request{path: "connectors?expand=info&expand=status"})
-	if err != nil {
-		return nil, err
+	if err != nil || listed == nil {
+		return nil, cmp.Or(err, errBadReply)
 	}
 	connectors := make(map[string]Connector, len(listed))
 	for name, entry := range listed {

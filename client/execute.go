@@ -2,12 +2,13 @@ package client
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"time"
 )
 
 // Result is the server's answer to one statement. SET, UNSET, DEFINE, UNDEFINE
@@ -20,9 +21,7 @@ type Result struct {
 	Statement string
 	// QueryID names the query that the statement started, from 6.1. It may be
 	// empty when the server was slow to start it and did not say afterwards.
-	QueryID string
-	// Message is the server's remark, such as "Stream created".
-	Message  string
+	QueryID  string
 	Warnings []string
 }
 
@@ -31,78 +30,41 @@ type Result struct {
 // statements, and may lack its last semicolon. Comments are not sent.
 //
 // The server validates the whole request before it runs any of it, so as a rule
-// a [*RefusedError] means that nothing changed. The exception is a statement
-// that fails while it runs, as a connector's can. Nothing is rolled back, and
-// the results of the other statements, where the server gives them, come with
-// the error.
+// a [*RefusedError] means that nothing changed. But Schema Registry, Kafka's ACLs,
+// Kafka Connect and an ASSERT refuse a statement only when its turn comes. Those
+// before it have then run, nothing is rolled back, and the server seldom gives
+// their results: after a refusal of several statements, read the state again.
 //
 // If the error matches [ErrOutcomeUnknown], any of the statements may have run.
-// Any other error means that none did.
+// An error that is neither of these means that none did.
 func (c *Client) Execute(ctx context.Context, statements []string, properties map[string]string) ([]Result, error) {
 	b, err := c.newBatch(statements, properties)
 	if err != nil || len(b.statements) == 0 {
 		return nil, err
 	}
-	if err := c.changing.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer c.changing.Release(1)
-
-	entities, err := retry(ctx, c.attempts,
-		func(err error) bool { return transient(err) && c.nothingRan(err, b) },
-		func() ([]entity, error) { return c.post(ctx, b) })
-	if err != nil {
-		if !c.nothingRan(err, b) {
+	var results []Result
+	err = holding(ctx, c.changing, func() error {
+		entities, err := c.persist(ctx,
+			func(err error) bool { return transient(err) && b.changedNothing(err) },
+			func() ([]entity, error) { return c.post(ctx, b) })
+		if err == nil {
+			results, err = c.results(ctx, b, entities)
+		} else if !b.changedNothing(err) {
 			err = outcomeUnknown(err)
 		}
-		return nil, err
-	}
-	for _, e := range entities {
-		if last := c.sequence.Load(); e.Sequence != nil && *e.Sequence >= 0 && (last == nil || *e.Sequence > *last) {
-			c.sequence.Store(e.Sequence)
-		}
-	}
-	return c.results(ctx, b, entities)
+		return err
+	})
+	return results, err
 }
 
-func outcomeUnknown(cause error) error {
-	return fmt.Errorf("%w, the server may have run the statements: %w", ErrOutcomeUnknown, cause)
-}
-
-// nothingRan reports whether err proves that the server ran none of b.
-func (c *Client) nothingRan(err error, b *batch) bool {
-	var (
-		refused *RefusedError
-		failed  *HTTPError
-	)
-	if errors.As(err, &refused) || errors.As(err, &notSentError{}) {
-		return true
-	}
-	if !errors.As(err, &failed) {
-		return false
-	}
-	// The server checks its rate limit and its backlog before each statement, so
-	// those prove nothing about the earlier statements of a request.
-	alone := len(b.answered()) == 1 && !b.insertsRows()
-	switch {
-	case failed.StatusCode == http.StatusTooManyRequests:
-		return alone
-	case failed.Code == codeSequenceTimeout:
-		sent := c.sequence.Load()
-		return alone || sent != nil && strings.HasSuffix(failed.Message, fmt.Sprintf(": %d", *sent))
-	case strings.Contains(failed.Message, "Timeout while waiting for command topic consumer"):
-		return alone
-	}
-	// A 303 is how a gateway says that it has passed a POST on.
-	return failed.Code == codeNotReady ||
-		failed.StatusCode > 300 && failed.StatusCode < 500 && failed.StatusCode != http.StatusSeeOther
-}
-
-// results waits for unfinished commands, and finds the errors inside a 200.
+// results waits for unfinished commands, and finds the errors inside a 200. The
+// caller holds c.changing.
 func (c *Client) results(ctx context.Context, b *batch, entities []entity) ([]Result, error) {
-	answered := b.answered()
-	if len(entities) != len(answered) {
-		return nil, outcomeUnknown(fmt.Errorf("%w: %d answers to %d statements", errBadReply, len(entities), len(answered)))
+	// A command that outlasts the wait gets as long again before reads give up on it.
+	c.remember(entities, 2*c.commandTimeout)
+	answered := b.where(func(s statement) bool { return !s.isSetting() && !s.insertsRow() })
+	if entities == nil || len(entities) != len(answered) {
+		return nil, outcomeUnknown(miscounted(len(entities), len(answered)))
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.commandTimeout)
 	defer cancel()
@@ -112,30 +74,33 @@ func (c *Client) results(ctx context.Context, b *batch, entities []entity) ([]Re
 		failures []error
 	)
 	for i, e := range entities {
-		sent := answered[i]
-		if e.Command.pending() {
-			var err error
-			if e.Command, err = c.await(ctx, e.CommandID, b.secrets); err != nil {
-				failures = append(failures, outcomeUnknown(fmt.Errorf("waiting for %s: %w", e.CommandID, err)))
-				break
-			}
+		if err := c.await(ctx, &e, b.secrets); err != nil {
+			err = outcomeUnknown(fmt.Errorf("waiting for %s: %w", e.CommandID, err))
+			return results, errors.Join(append(failures, err)...)
 		}
-		switch {
+		switch sent := &answered[i]; {
 		case e.Type == "error_entity":
-			failures = append(failures, b.refusal(sent, e.ErrorMessage, http.StatusOK, 0))
+			failures = append(failures, b.refusal(sent, e.ErrorMessage))
 		case e.Command.Status == "ERROR":
-			failures = append(failures, b.refusal(sent, e.Command.Message, http.StatusOK, 0))
+			failures = append(failures, b.refusal(sent, e.Command.Message))
 		case e.Type == "":
 			failures = append(failures, outcomeUnknown(errBadReply))
 		default:
 			results = append(results, b.result(sent, e))
 		}
+		switch e.Type {
+		case "connector_info":
+			c.created.Store(e.Created.Name, time.Now())
+		case "drop_connector":
+			c.created.Delete(e.Dropped)
+		}
 	}
+	c.remember(entities, 0)
 	return results, errors.Join(failures...)
 }
 
 func (b *batch) result(sent *statement, e entity) Result {
-	result := Result{Index: sent.index, Statement: sent.masked, QueryID: e.Command.QueryID, Message: b.secrets.scrub(e.Command.Message)}
+	result := Result{Index: sent.index, Statement: sent.masked, QueryID: e.Command.QueryID}
 	// A stream's stored text holds no secret, and scrubbing a topic name that a
 	// connector of the same request mentions would falsify it.
 	if e.Type == "currentStatus" {
@@ -150,83 +115,38 @@ func (b *batch) result(sent *statement, e entity) Result {
 	return result
 }
 
-var errStillRunning = errors.New("the command is still running")
+var (
+	errStillRunning = busyError{errors.New("the command is still running")}
+	noEndpoint      = []int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
+)
 
-// await returns the final status of a command that was answered as unfinished.
-func (c *Client) await(ctx context.Context, commandID string, secrets *scrubber) (commandStatus, error) {
-	path := "status/" + strings.ReplaceAll(url.PathEscape(commandID), "%2F", "/")
-	return retry(ctx, 0, transient, func() (commandStatus, error) {
+// await gives e its final status, if it was answered as unfinished.
+func (c *Client) await(ctx context.Context, e *entity, secrets *scrubber) (err error) {
+	if !e.Command.pending() {
+		return nil
+	}
+	r := request{path: "status/" + strings.ReplaceAll(url.PathEscape(e.CommandID), "%2F", "/"), secrets: secrets}
+	e.Command, err = retry(ctx, 0, transient, func() (commandStatus, error) {
 		// A command ID is reused by each command on the same object, so its status
 		// may be an older one's until the node has reached our sequence number.
 		// Any read waits for that.
-		if _, err := c.read(ctx, question{"SHOW TYPES;", "type_list"}); err != nil {
+		if _, err := c.ask(ctx, showTypes); err != nil {
 			return commandStatus{}, err
 		}
-		status, err := fetch[commandStatus](ctx, c.service, request{path: path, secrets: secrets})
+		status, err := roundTrip[commandStatus](ctx, c.service, r)
+		var failed *HTTPError
 		switch {
-		case errors.As(err, new(*HTTPError)) || errors.Is(err, errBadReply):
+		case errors.As(err, &failed) && slices.Contains(noEndpoint, failed.StatusCode) && e.Sequence != nil:
 			// Gateways often expose /ksql alone. The command was validated, and
 			// the read above shows that the server is past it.
-			return commandStatus{Message: "The command has run; the server does not report its final status."}, nil
+			e.Warnings = append(e.Warnings, warning{"The command has run; the server does not report how it ended."})
+			return status, nil
 		case err == nil && status.pending():
 			return status, errStillRunning
+		case err == nil && status.Status == "":
+			return status, errBadReply
 		}
 		return status, err
 	})
-}
-
-// DryRun has the server judge statements as [Client.Execute] would send them,
-// and changes nothing. It returns nil if all would be accepted, and otherwise a
-// [*RefusedError] that names a statement that would not.
-//
-// The server validates a whole request before it runs any of it, so DryRun adds
-// a last statement that is sure to fail. Where a refusal names no statement,
-// a few more dry runs of shorter lists find it.
-func (c *Client) DryRun(ctx context.Context, statements []string, properties map[string]string) error {
-	err := c.dryRun(ctx, statements, properties)
-	var refused *RefusedError
-	if !errors.As(err, &refused) || refused.Index >= 0 {
-		return err
-	}
-	accepted, rejected := 0, len(statements)
-	for rejected-accepted > 1 {
-		middle := (accepted + rejected) / 2
-		switch err := c.dryRun(ctx, statements[:middle], properties); {
-		case err == nil:
-			accepted = middle
-		case errors.As(err, &refused):
-			rejected = middle
-		default:
-			return err
-		}
-	}
-	culprit, err := c.newBatch(statements[accepted:rejected], nil)
-	if err != nil {
-		return err
-	}
-	refused.Index = accepted
-	refused.Statement = strings.Join(decodeAll(culprit.statements, func(s statement) string { return s.masked }), "\n")
-	return refused
-}
-
-func (c *Client) dryRun(ctx context.Context, statements []string, properties map[string]string) error {
-	// If a stream had this name, the request would really run.
-	missing := "KSQLDIFF_DRY_RUN_" + rand.Text()
-	b, err := c.newBatch(append(statements[:len(statements):len(statements)], "DROP STREAM "+missing+";"), properties)
-	if err != nil || len(b.statements) == 1 {
-		return err
-	}
-	_, err = retry(ctx, c.attempts, transient, func() ([]entity, error) { return c.post(ctx, b) })
-	if err == nil {
-		return outcomeUnknown(errors.New("it accepted a dry run that was built to fail"))
-	}
-	var refused *RefusedError
-	if errors.As(err, &refused) &&
-		(refused.Index == len(statements) || errors.Is(err, ErrNotFound) && strings.Contains(refused.Message, missing)) {
-		if errors.Is(err, ErrNotFound) {
-			return nil
-		}
-		return fmt.Errorf("the server cannot do a dry run: %s", refused.Message)
-	}
 	return err
 }

@@ -26,8 +26,8 @@ func lex(text string) ([]token, error) {
 		case ast.InvalidToken:
 			return nil, file.Errorf(t.Span.Start, "a stray character, or a quote or comment that is not closed")
 		case ast.CommentToken:
-			if next, bare := strings.CutPrefix(written, "--\n"); bare && !blankOrComment(next) {
-				return nil, file.Errorf(t.Span.Start, `a bare "--" hides the next line from ksqlDB: remove it, or add a space`)
+			if ast.HidesLine(written) {
+				return nil, file.Errorf(t.Span.Start, "%s", ast.HiddenLine)
 			}
 			space.WriteString(" ")
 		default:
@@ -36,9 +36,4 @@ func lex(text string) ([]token, error) {
 		}
 	}
 	return tokens, nil
-}
-
-func blankOrComment(line string) bool {
-	line = strings.TrimSpace(line)
-	return line == "" || strings.HasPrefix(line, "--")
 }

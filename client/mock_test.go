@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/ksqldiff/ksqldiff/client"
 )
 
@@ -23,10 +25,10 @@ type request struct {
 	Sequence   *int64            `json:"commandSequenceNumber"`
 }
 
-// mock is a server whose answers to /ksql come from the test.
+// mock is a server whose answers to /ksql and /query come from the test.
 type mock struct {
 	*httptest.Server
-	version string
+	version, health string
 	// status answers /status.
 	status func(http.ResponseWriter)
 
@@ -39,12 +41,13 @@ func serve(t *testing.T, answer func(http.ResponseWriter, request)) *mock {
 	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/info":
-			reply(w, 200, info(m.version))
+			reply(w, 200, info(m.version, m.health))
 		case strings.HasPrefix(r.URL.Path, "/status/"):
 			m.status(w)
 		default:
 			var body request
-			if err := json.NewDecoder(r.Body).Decode(&body); err != nil || r.URL.Path != "/ksql" {
+			err := json.NewDecoder(r.Body).Decode(&body)
+			if err != nil || (r.URL.Path == "/query") != strings.HasPrefix(body.KSQL, "SELECT ROWTIME AS T") {
 				t.Errorf("%s: %v", r.URL.Path, err)
 			}
 			m.mu.Lock()
@@ -61,6 +64,32 @@ func (m *mock) requests() []request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.seen)
+}
+
+func (m *mock) texts() (texts []string) {
+	for _, r := range m.requests() {
+		texts = append(texts, strings.ReplaceAll(r.KSQL, "\n", " "))
+	}
+	return texts
+}
+
+// always is a server with one answer.
+func always(t *testing.T, status int, body string) *mock {
+	return serve(t, func(w http.ResponseWriter, _ request) { reply(w, status, body) })
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func (m *mock) client(t *testing.T, options ...client.Option) *client.Client {
@@ -82,12 +111,14 @@ func reply(w http.ResponseWriter, status int, body string) {
 	_, _ = io.WriteString(w, body)
 }
 
-func info(version string) string {
-	return fmt.Sprintf(`{"KsqlServerInfo":{"version":%q,"ksqlServiceId":"default_"}}`, version)
+func info(version, health string) string {
+	const layout = `{"KsqlServerInfo":{"version":%q,"ksqlServiceId":"default_","serverStatus":%q}}`
+	return fmt.Sprintf(layout, version, health)
 }
 
 func command(status string, sequence int64) string {
-	return fmt.Sprintf(`[{"@type":"currentStatus","commandId":"stream/A/drop","commandStatus":{"status":%q},"commandSequenceNumber":%d}]`, status, sequence)
+	return fmt.Sprintf(`[{"@type":"currentStatus","commandId":"stream/A/drop","commandStatus":{"status":%q},
+		"commandSequenceNumber":%d}]`, status, sequence)
 }
 
 func failure(code int, message, statement string) string {
@@ -95,7 +126,15 @@ func failure(code int, message, statement string) string {
 	return string(body)
 }
 
+// outcome names the kind of an error.
 func outcome(err error) string {
+	if errors.Is(err, client.ErrBusy) {
+		return kind(err) + ", busy"
+	}
+	return kind(err)
+}
+
+func kind(err error) string {
 	switch {
 	case err == nil:
 		return "ok"
@@ -107,6 +146,8 @@ func outcome(err error) string {
 		return "not found"
 	case errors.Is(err, client.ErrAlreadyExists):
 		return "exists"
+	case errors.Is(err, client.ErrSendApart):
+		return "apart"
 	case errors.As(err, new(*client.RefusedError)):
 		return "refused"
 	case errors.As(err, new(*client.HTTPError)):

@@ -65,6 +65,23 @@ func WithBearerToken(token string) Option {
 	}
 }
 
+// WithCloudAPIKey sends the Confluent Cloud API key with which a ksqlDB cluster there
+// manages connectors. It goes beside the cluster's own key, and to a [Client] only.
+func WithCloudAPIKey(key, secret string) Option {
+	key, secret = strings.TrimSpace(key), strings.TrimSpace(secret)
+	return func(s *settings) error {
+		if s.name != ksqlDB {
+			return errors.New("a Confluent Cloud API key is sent to ksqlDB only")
+		}
+		if key == "" || secret == "" || strings.ContainsFunc(key+secret, unicode.IsControl) {
+			return errors.New("the Confluent Cloud API key or its secret is empty or holds a control character")
+		}
+		s.authorize("X-Confluent-API-Key", key, key)
+		s.authorize("X-Confluent-API-Secret", secret, secret)
+		return nil
+	}
+}
+
 // WithCA trusts the PEM certificates given, in place of the system's.
 func WithCA(pem []byte) Option {
 	return func(s *settings) error {
@@ -131,15 +148,26 @@ func setPositive[T int | time.Duration](field *T, value T, what string) error {
 //	KSQLDB_CERT_FILE, KSQLDB_KEY_FILE   a PEM certificate and key, for mutual TLS
 //
 // A [Registry] reads those that start with SCHEMA_REGISTRY_ in their place, and a
-// [Connect] those that start with KAFKA_CONNECT_.
+// [Connect] those that start with KAFKA_CONNECT_. A [Client] also reads
+// KSQLDB_CLOUD_API_KEY and KSQLDB_CLOUD_API_SECRET, for [WithCloudAPIKey].
 func FromEnvironment() Option {
 	return func(s *settings) error {
-		return errors.Join(authFromEnvironment(s), caFromEnvironment(s), certificateFromEnvironment(s))
+		return errors.Join(authFromEnvironment(s), caFromEnvironment(s), certificateFromEnvironment(s),
+			cloudKeyFromEnvironment(s))
 	}
 }
 
+func cloudKeyFromEnvironment(s *settings) error {
+	key, secret := os.Getenv("KSQLDB_CLOUD_API_KEY"), os.Getenv("KSQLDB_CLOUD_API_SECRET")
+	if s.name != ksqlDB || key+secret == "" {
+		return nil
+	}
+	return WithCloudAPIKey(key, secret)(s)
+}
+
 func authFromEnvironment(s *settings) error {
-	user, password, token := os.Getenv(s.name+"_USERNAME"), os.Getenv(s.name+"_PASSWORD"), os.Getenv(s.name+"_TOKEN")
+	user, password := os.Getenv(s.name+"_USERNAME"), os.Getenv(s.name+"_PASSWORD")
+	token := os.Getenv(s.name + "_TOKEN")
 	switch {
 	case token != "" && user+password != "":
 		return fmt.Errorf("set %s_TOKEN or %[1]s_USERNAME and %[1]s_PASSWORD, not both", s.name)

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/url"
 	"strconv"
 )
@@ -83,8 +82,7 @@ func (r *Registry) Level(ctx context.Context, subject string) (string, error) {
 // unlessMissing drops the registry's error for a missing subject, version, schema
 // or level. It goes by the code, as a wrong URL is a 404 too.
 func unlessMissing(err error) error {
-	var failed *HTTPError
-	if errors.As(err, &failed) && failed.Code/100 == 404 && failed.Code != 40400 {
+	if code := codeOf(err); code > 40400 && code < 40500 {
 		return nil
 	}
 	return err

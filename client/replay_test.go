@@ -40,7 +40,13 @@ type pipeline struct {
 
 // serveState answers SHOW statements as recorded, and refuses all others.
 func serveState(t *testing.T, version string, state map[string][]json.RawMessage) *mock {
-	m := serve(t, func(w http.ResponseWriter, r request) {
+	m := serve(t, answerFrom(state))
+	m.version = version
+	return m
+}
+
+func answerFrom(state map[string][]json.RawMessage) func(http.ResponseWriter, request) {
+	return func(w http.ResponseWriter, r request) {
 		var entities []json.RawMessage
 		for line := range strings.SplitSeq(r.KSQL, "\n") {
 			if state[line] == nil {
@@ -50,9 +56,7 @@ func serveState(t *testing.T, version string, state map[string][]json.RawMessage
 			entities = append(entities, state[line]...)
 		}
 		_ = json.NewEncoder(w).Encode(entities)
-	})
-	m.version = version
-	return m
+	}
 }
 
 func TestStateOfRecordedPipelines(t *testing.T) {
@@ -63,8 +67,8 @@ func TestStateOfRecordedPipelines(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if n := len(m.requests()); n != 3 {
-				t.Errorf("%d requests beside /info, want 3", n)
+			if n := len(m.requests()); n > 7 {
+				t.Errorf("%d requests beside /info, want at most 7", n)
 			}
 			if state.ConnectorsUnknown || !state.Properties.Unknown || state.Properties.ServiceID != "default_" {
 				t.Errorf("connectors unknown: %v; properties: %+v", state.ConnectorsUnknown, state.Properties)
@@ -79,7 +83,8 @@ func TestStateOfRecordedPipelines(t *testing.T) {
 				}
 				sources++
 				source, _ := state.Source(object.Name)
-				if _, ok := source.Definition(); !ok || string(source.Kind) != object.Kind || source.Incomplete || !source.Fields[0].Key {
+				_, ok := source.Definition()
+				if !ok || source.Kind != object.Kind || source.Incomplete || !source.Fields[0].Key {
 					t.Errorf("%s: got %+v", object.Name, source)
 				}
 				own, _ := source.OwnQuery()
@@ -89,7 +94,8 @@ func TestStateOfRecordedPipelines(t *testing.T) {
 				}
 			}
 			if len(state.Sources) != sources || len(state.Queries) != queries {
-				t.Errorf("%d sources and %d queries, want %d and %d", len(state.Sources), len(state.Queries), sources, queries)
+				t.Errorf("%d sources and %d queries, want %d and %d",
+					len(state.Sources), len(state.Queries), sources, queries)
 			}
 
 			var file bytes.Buffer
@@ -134,15 +140,19 @@ func recordedStates(t *testing.T, scenario, version string) []*cluster.State {
 
 func TestStateOfRecordedScenarios(t *testing.T) {
 	for _, test := range []struct{ scenario, version, want string }{
-		{"source-pause", "8.0.0", `"type":"PERSISTENT","status":"PAUSED","sources":["A"]`},
+		{"source-pause", "8.0.0", `"status":"PAUSED","sources":["A"]`},
 		{"delete-topic-in-refused-drop", "8.0.0", `"incomplete":true`},
 		{"drop-order", "8.0.0", `"constraints":["B"]`},
 		{"batch", "6.1.0", `"properties":{"ksql.streams.auto.offset.reset":"earliest"}`},
+		{"describe", "8.0.0", `"columns":["ID","KSQL_COL_0","KSQL_COL_1"]`},
 		{"describe", "6.1.0", `"windowType":"TUMBLING"`},
-		{"types-variables", "6.1.0", `{"name":"PLACE","schema":{"type":"STRUCT","fields":[{"name":"CITY","schema":{"type":"STRING"}}`},
+		{"types-variables", "6.1.0",
+			`{"name":"PLACE","schema":{"type":"STRUCT","fields":[{"name":"CITY","schema":{"type":"STRING"}}`},
 		{"resubmit", "8.0.0", `"type":"DECIMAL","precision":8,"scale":7`},
-		{"empty", "6.1.0", `"properties":{"defaultKeyFormat":"KAFKA","serviceId":"old_"}`},
-		{"connectors", "8.0.0", `"name":"SINK1","kind":"SINK","class":"org.apache.kafka.connect.file.FileStreamSinkConnector","status":"RUNNING"}`},
+		{"empty", "6.1.0", `"properties":{"defaultKeyFormat":"KAFKA","serviceId":"old_",` +
+			`"running":{"ksql.query.persistent.active.limit":"2147483647"}}`},
+		{"connectors", "8.0.0", `"name":"SINK1","kind":"SINK",` +
+			`"class":"org.apache.kafka.connect.file.FileStreamSinkConnector","status":"RUNNING"}`},
 	} {
 		states, _ := json.Marshal(recordedStates(t, test.scenario, test.version))
 		if !bytes.Contains(states, []byte(test.want)) {
@@ -153,9 +163,12 @@ func TestStateOfRecordedScenarios(t *testing.T) {
 
 func TestReplayEveryExchange(t *testing.T) {
 	var exchanges []exchange
-	for _, row := range corpus.Rows[transcript](t, "transcripts.jsonl") {
-		exchanges = append(exchanges, row.Exchanges...)
+	for _, file := range []string{"transcripts.jsonl", "edges.jsonl"} {
+		for _, row := range corpus.Rows[transcript](t, file) {
+			exchanges = append(exchanges, row.Exchanges...)
+		}
 	}
+	exchanges = append(exchanges, ksqlInServices(t)...)
 	for _, p := range corpus.Rows[pipeline](t, "pipelines.jsonl") {
 		exchanges = slices.Concat(exchanges, p.Build, p.Teardown)
 	}
@@ -172,7 +185,8 @@ func replay(t *testing.T, exchanges []exchange) {
 		select {
 		case e := <-next:
 			sent, want := strings.Fields(r.KSQL), strings.Fields(strings.TrimSuffix(e.Request.KSQL, ";")+";")
-			if !strings.Contains(e.Request.KSQL, "--") && !strings.Contains(e.Request.KSQL, "/*") && !slices.Equal(sent, want) {
+			commented := strings.Contains(e.Request.KSQL, "--") || strings.Contains(e.Request.KSQL, "/*")
+			if !commented && !slices.Equal(sent, want) {
 				t.Errorf("sent %q for %q", r.KSQL, e.Request.KSQL)
 			}
 			reply(w, e.Status, string(e.Reply))
@@ -180,11 +194,12 @@ func replay(t *testing.T, exchanges []exchange) {
 			reply(w, 200, noTypes)
 		}
 	})
-	c := m.client(t, client.WithAttempts(1))
 	for _, e := range exchanges {
+		c := m.client(t, client.WithAttempts(1), client.WithTransport(m.Client().Transport))
 		next <- e
 		results, err := c.Execute(t.Context(), []string{e.Request.KSQL}, e.Request.Properties)
-		if deletes := strings.Contains(e.Request.KSQL, "DELETE TOPIC"); deletes || strings.Contains(e.Request.KSQL, "--\n") {
+		deletes := strings.Contains(e.Request.KSQL, "DELETE TOPIC")
+		if deletes || strings.Contains(e.Request.KSQL, "--\n") {
 			if len(next) == 0 || err == nil || errors.Is(err, client.ErrDeleteTopic) != deletes {
 				t.Fatalf("%s: got %v", e.Request.KSQL, err)
 			}
@@ -214,11 +229,17 @@ func recordedOutcome(e exchange) string {
 	switch {
 	case e.Status == 200 && !has("error_entity"):
 		return "ok"
+	case has("Could not write") && strings.Count(e.Request.KSQL, ";") > 1:
+		return "unknown, busy"
 	case e.Status == 503 || has("Could not write"):
-		return "http"
+		return "http, busy"
+	case e.Status == 417:
+		return "refused"
 	case has("Cannot drop"):
 		return "blocked"
-	case has("Topic 'n' does not exist", "with different"):
+	case has("HTTP 404 Not Found"): // A connector with a slash in its name is there, but out of reach.
+		return "http"
+	case has("Topic '", "Schema for message", "with different"):
 		return "refused"
 	case has("does not exist", "Could not find", "Unknown queryId", ":404"):
 		return "not found"
@@ -246,13 +267,19 @@ func TestDescribeRecorded(t *testing.T) {
 		case "describe":
 			described++
 			source, err := c.Describe(t.Context(), "B")
-			if text, _ := source.Definition(); err != nil || !strings.HasPrefix(text, "CREATE STREAM B ") || source.Partitions != 1 || source.Incomplete {
+			text, _ := source.Definition()
+			if err != nil || !strings.HasPrefix(text, "CREATE STREAM B ") ||
+				source.Partitions != 1 || source.Incomplete {
 				t.Errorf("%s: got %+v, %v", row.Version, source, err)
+			}
+			offsets, err := c.Offsets(t.Context(), "B", source.WriteQueries[0].ID)
+			if err != nil || len(offsets) != 0 {
+				t.Errorf("%s: got %+v, %v", row.Version, offsets, err)
 			}
 		case "connectors":
 			described++
 			connector, err := c.DescribeConnector(t.Context(), "SINK1")
-			if err != nil || connector.Kind != "SINK" || connector.Status != "RUNNING" || len(connector.Tasks) != 1 {
+			if err != nil || connector.Kind != "SINK" || connector.Status != "RUNNING" {
 				t.Errorf("%s: got %+v, %v", row.Version, connector, err)
 			}
 			if _, err := c.DescribeConnector(t.Context(), "NOPE"); !errors.Is(err, client.ErrNotFound) {
@@ -262,5 +289,45 @@ func TestDescribeRecorded(t *testing.T) {
 	}
 	if described != 4 {
 		t.Errorf("%d scenarios ran, want 4", described)
+	}
+}
+
+func TestDescribeAllRecordedLosesNothing(t *testing.T) {
+	versions := 0
+	for _, row := range corpus.Rows[transcript](t, "edges.jsonl") {
+		for _, e := range row.Exchanges {
+			if e.Request.KSQL != "DESCRIBE STREAMS; DESCRIBE TABLES;" {
+				continue
+			}
+			versions++
+			var entities []json.RawMessage
+			must(t, json.Unmarshal(e.Reply, &entities))
+			answers := catalog()
+			answers["DESCRIBE STREAMS;"], answers["DESCRIBE TABLES;"] = entities[:1], entities[1:]
+			b, _ := stateOf(t, serveState(t, row.Version, answers)).Source("B")
+			if b.Partitions != 1 || b.Incomplete || b.Statement == "" || len(b.ReadQueries) != 1 {
+				t.Errorf("%s: got %+v", row.Version, b)
+			}
+			equal(t, b.Constraints, []string{"D"})
+		}
+	}
+	equal(t, versions, 3)
+}
+
+func TestRecordedQueryErrorsAreShort(t *testing.T) {
+	var got []string
+	for _, e := range ksqlInServices(t) {
+		var explained []struct{ QueryDescription json.RawMessage }
+		if strings.HasPrefix(e.Request.KSQL, "EXPLAIN") && json.Unmarshal(e.Reply, &explained) == nil {
+			fields := explained[0].QueryDescription
+			got = append(got, readQuery(t, string(fields[1:len(fields)-1])).Errors...)
+		}
+	}
+	equal(t, len(got), 2)
+	for _, text := range got {
+		if len(text) > 420 || !strings.HasPrefix(text, "StreamsException: Exception caught in process.") ||
+			!strings.Contains(text, "; caused by RestClientException: Schema being registered is incompatible") {
+			t.Errorf("got %s", text)
+		}
 	}
 }

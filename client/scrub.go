@@ -7,11 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/lazy"
+	"github.com/ksqldiff/ksqldiff/internal/secret"
 )
-
-const redacted = "[redacted]"
 
 // shortSecret is the length below which a secret is removed only where it stands
 // as a word. Removing each "a" from a message would both ruin it and spell out
@@ -21,12 +19,23 @@ const shortSecret = 4
 // worthHiding reports whether to remove a connector's setting from messages.
 // Values such as 1 or 'a' are words of any message, and no secret.
 func worthHiding(name, value string) bool {
-	return len(value) >= shortSecret || cluster.MaybeSecret(name, value)
+	return len(value) >= shortSecret || secret.InSetting(name, value)
+}
+
+// secretValues returns those values of SET that may be secret.
+func secretValues(properties map[string]string) (values []string) {
+	for name, value := range properties {
+		if secret.InSetting(name, value) {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // embeddedSecret finds the password in a URL, connection string or JAAS entry,
 // which a connector may quote apart from the rest of the value.
-var embeddedSecret = lazy.Regexp(`(?i)://[^/:@\s]*:([^@\s]+)@|(?:passw(?:or)?d|pwd|secret|token)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s;&]+))`)
+var embeddedSecret = lazy.Regexp(`(?i)://[^/:@\s]*:([^@\s]+)@|` +
+	`(?:passw(?:or)?d|pwd|secret|token)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s;&]+))`)
 
 // scrubber removes known secrets from text that the server wrote.
 type scrubber struct {
@@ -41,10 +50,10 @@ func newScrubber(values []string) *scrubber {
 			secrets = append(secrets, match[1:]...)
 		}
 	}
-	for _, secret := range secrets {
-		secrets = append(secrets, spellings(secret)...)
+	for _, value := range secrets {
+		secrets = append(secrets, spellings(value)...)
 	}
-	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	secrets = slices.DeleteFunc(secrets, func(value string) bool { return value == "" })
 	slices.Sort(secrets)
 	return &scrubber{slices.Compact(secrets)}
 }
@@ -52,16 +61,16 @@ func newScrubber(values []string) *scrubber {
 // spellings lists the other ways in which a server writes a value back: as a
 // KSQL literal, as its parser's errors show one, trimmed by Kafka's
 // configuration code, and inside the JSON of Kafka Connect's errors.
-func spellings(secret string) []string {
-	literal := strings.ReplaceAll(secret, "'", "''")
+func spellings(value string) []string {
+	literal := strings.ReplaceAll(value, "'", "''")
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(secret) // Neither a string nor a Builder can fail.
+	_ = encoder.Encode(value) // Neither a string nor a Builder can fail.
 	return []string{
 		literal,
 		strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(literal),
-		strings.TrimSpace(secret),
+		strings.TrimSpace(value),
 		strings.TrimSuffix(strings.TrimPrefix(quoted.String(), `"`), "\"\n"),
 	}
 }
@@ -69,15 +78,15 @@ func spellings(secret string) []string {
 func (s *scrubber) scrub(text string) string {
 	// Marking first keeps overlapping secrets, and the placeholder itself, whole.
 	hidden := make([]bool, len(text))
-	for _, secret := range s.secrets {
+	for _, value := range s.secrets {
 		for from := 0; ; {
-			offset := strings.Index(text[from:], secret)
+			offset := strings.Index(text[from:], value)
 			if offset < 0 {
 				break
 			}
 			start := from + offset
-			from = start + len(secret)
-			if len(secret) >= shortSecret || standsAlone(text, start, from) {
+			from = start + len(value)
+			if len(value) >= shortSecret || standsAlone(text, start, from) {
 				for i := start; i < from; i++ {
 					hidden[i] = true
 				}
@@ -89,7 +98,7 @@ func (s *scrubber) scrub(text string) string {
 		if !hidden[i] {
 			out.WriteByte(text[i])
 		} else if i == 0 || !hidden[i-1] {
-			out.WriteString(redacted)
+			out.WriteString(secret.Redacted)
 		}
 	}
 	return out.String()

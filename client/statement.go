@@ -2,9 +2,11 @@ package client
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
-	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/secret"
 )
 
 // statement is one statement of a request. It is lexed but not parsed, so that
@@ -98,6 +100,32 @@ func (s statement) insertsRow() bool {
 	return s.tokens[0].is("INSERT") && s.find("VALUES") >= 0 && s.find("SELECT") < 0
 }
 
+func (s statement) isAssert() bool { return s.tokens[0].is("ASSERT") }
+
+var timeUnits = map[string]time.Duration{
+	"MILLISECOND": time.Millisecond, "SECOND": time.Second, "MINUTE": time.Minute,
+	"HOUR": time.Hour, "DAY": 24 * time.Hour,
+}
+
+// wait is how long the server may hold back its reply to an ASSERT, or unknown
+// where a variable hides that.
+func (s statement) wait(unknown time.Duration) time.Duration {
+	if !s.isAssert() {
+		return 0
+	}
+	clause := s.tokens[max(len(s.tokens)-4, 0):] // TIMEOUT 3 SECONDS ;
+	if !clause[0].is("TIMEOUT") {
+		return time.Second
+	}
+	count, err := strconv.ParseFloat(clause[1].text, 64)
+	unit, known := timeUnits[strings.TrimSuffix(clause[2].value(), "S")]
+	if err != nil || !known {
+		return unknown
+	}
+	const year = 365 * 24 * time.Hour // keeps the sum from overflowing
+	return time.Duration(min(count*float64(unit), float64(year)))
+}
+
 // subject is the verb, kind and name, which survive the server's reprinting.
 func (s statement) subject() (words [3]string) {
 	optional := []string{"OR", "REPLACE", "IF", "NOT", "EXISTS", "SOURCE", "SINK"}
@@ -124,7 +152,8 @@ func (s *statement) mask() (secrets []string) {
 			continue
 		}
 		// The last token is the semicolon, so there is a next one.
-		if before := s.tokens[i-1].text; s.tokens[i+1].text == "=" && (i == from || before == "(" || before == ",") {
+		before := s.tokens[i-1].text
+		if s.tokens[i+1].text == "=" && (i == from || before == "(" || before == ",") {
 			key = t.value()
 			continue
 		}
@@ -132,11 +161,11 @@ func (s *statement) mask() (secrets []string) {
 		if t.quoted() {
 			value = t.value()
 		}
-		sensitive := key == "" || cluster.MaybeSecret(key, value)
-		if !sensitive && (s.tokens[0].is("SET") || key == "connector.class" && s.tokens[i-1].text == "=") {
+		sensitive := key == "" || secret.InSetting(key, value)
+		if !sensitive && (s.tokens[0].is("SET") || key == classKey && before == "=") {
 			continue
 		}
-		shown[i].text = "'" + redacted + "'"
+		shown[i].text = "'" + secret.Redacted + "'"
 		if sensitive || worthHiding(key, value) {
 			secrets = append(secrets, value)
 		}
@@ -157,7 +186,7 @@ func (s statement) settingsStart() int {
 	}
 	head := statement{tokens: s.tokens[:min(open, 4)]}
 	// A misspelled connector is still known by its class.
-	hasClass := slices.ContainsFunc(s.tokens, func(t token) bool { return t.value() == "connector.class" })
+	hasClass := slices.ContainsFunc(s.tokens, func(t token) bool { return t.value() == classKey })
 	connector := head.find("CONNECTOR") >= 0 || head.find("SINK") >= 0 || hasClass
 	if !connector || head.find("STREAM") >= 0 || head.find("TABLE") >= 0 || head.find("INTO") >= 0 {
 		return len(s.tokens)

@@ -3,9 +3,7 @@ package client
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,26 +11,21 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 )
 
-const (
-	maxReplySize = 512 << 20
+const maxReplySize = 512 << 20
 
-	codeSequenceTimeout = 50301
-	codeNotReady        = 50302
-)
+// notRunError is a failure that came before the server looked at a request.
+type notRunError struct{ error }
 
-// notSentError is a failure that came before there was a connection.
-type notSentError struct{ error }
-
-func (e notSentError) Unwrap() error { return e.error }
+func (e notRunError) Unwrap() error { return e.error }
 
 // request is one HTTP request. Only its path is required.
 type request struct {
 	method, path string
 	body         []byte
+	// wait is how much longer than usual the reply may take.
+	wait time.Duration
 	// secrets are kept out of errors. The default is the service's credentials.
 	secrets *scrubber
 	// refusal returns the *RefusedError that an error reply amounts to, or nil.
@@ -54,7 +47,7 @@ func roundTrip[T any](ctx context.Context, s *service, r request) (reply T, err 
 	if r.secrets == nil {
 		r.secrets = newScrubber(s.secrets)
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	ctx, cancel := context.WithTimeout(ctx, s.timeout+r.wait)
 	defer cancel()
 	// A custom transport may report neither event, so only a search for a
 	// connection that found none proves that nothing was sent.
@@ -67,7 +60,7 @@ func roundTrip[T any](ctx context.Context, s *service, r request) (reply T, err 
 	address := strings.TrimRight(s.base, "/") + "/" + r.path
 	outgoing, err := http.NewRequestWithContext(ctx, r.method, address, bytes.NewReader(r.body))
 	if err != nil {
-		return reply, notSentError{err}
+		return reply, notRunError{err}
 	}
 	mediaType := "application/json"
 	if s.name == ksqlDB {
@@ -82,7 +75,7 @@ func roundTrip[T any](ctx context.Context, s *service, r request) (reply T, err 
 	response, err := s.http.Do(outgoing)
 	if err != nil {
 		if connecting.Load() && !connected.Load() {
-			err = notSentError{err}
+			err = notRunError{err}
 		}
 		return reply, err
 	}
@@ -105,64 +98,24 @@ func roundTrip[T any](ctx context.Context, s *service, r request) (reply T, err 
 // failure turns an error reply into a *RefusedError or an *HTTPError.
 func (r request) failure(status int, data []byte) error {
 	if status >= 300 && status < 400 {
-		return &HTTPError{StatusCode: status, Message: "redirects are not followed; give the server's final URL"}
+		return &HTTPError{StatusCode: status, message: "redirects are not followed; give the server's final URL"}
 	}
 	var reply errorReply
 	if json.Unmarshal(data, &reply) != nil {
 		// A proxy's page may quote the request in any encoding, so it is not shown.
-		return &HTTPError{StatusCode: status}
+		reply = errorReply{}
 	}
 	if r.refusal != nil && reply.Code != 0 {
 		if err := r.refusal(status, reply); err != nil {
 			return err
 		}
 	}
-	return &HTTPError{StatusCode: status, Code: reply.Code, Message: r.secrets.scrub(reply.Message)}
-}
-
-// retry calls try until it succeeds, fails in a way that again rejects, or has
-// been called attempts times. Zero attempts means until ctx ends.
-func retry[T any](ctx context.Context, attempts int, again func(error) bool, try func() (T, error)) (T, error) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier, pauses.MaxInterval = 100*time.Millisecond, 2, 2*time.Second
-	var last error
-	result, err := backoff.Retry(ctx, func() (T, error) {
-		var result T
-		if result, last = try(); last != nil && !again(last) {
-			return result, backoff.Permanent(last)
-		}
-		return result, last
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(uint(attempts)), backoff.WithMaxElapsedTime(0))
-	if err != nil && ctx.Err() != nil && !errors.Is(last, ctx.Err()) {
-		return result, fmt.Errorf("%w, after: %w", ctx.Err(), last)
+	err := &HTTPError{status, reply.Code, r.secrets.scrub(reply.Message)}
+	// The message may quote the statement, whose words say nothing of the server.
+	reason := strings.ReplaceAll(reply.Message, "'"+reply.Statement+"'", "")
+	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable ||
+		(status == http.StatusConflict || status >= 500) && busyMessage().MatchString(reason) {
+		return busyError{err}
 	}
-	return result, last
-}
-
-// transient reports whether the same request might succeed later.
-func transient(err error) bool {
-	var (
-		failed      *HTTPError
-		refused     *RefusedError
-		certificate *tls.CertificateVerificationError
-	)
-	if errors.As(err, &failed) {
-		status := failed.StatusCode
-		return status >= http.StatusInternalServerError && status != http.StatusNotImplemented || status == http.StatusTooManyRequests
-	}
-	return !errors.As(err, &refused) && !errors.As(err, &certificate) && !errors.Is(err, errBadReply)
-}
-
-// turnedAway reports whether err proves, of any service, that it did not carry out a request.
-func turnedAway(err error) bool {
-	var failed *HTTPError
-	if !errors.As(err, &failed) {
-		return errors.As(err, new(*RefusedError)) || errors.As(err, &notSentError{})
-	}
-	switch failed.StatusCode {
-	case http.StatusSeeOther, http.StatusRequestTimeout, http.StatusTooManyRequests:
-		// A gateway may answer so after it has passed the request on.
-		return false
-	}
-	return failed.StatusCode > 300 && failed.StatusCode < 500
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
 // The types in this file follow the server's JSON, as the union of all versions.
@@ -36,27 +37,34 @@ type infoReply struct {
 
 // entity is the reply to one statement. Type says which fields are filled.
 type entity struct {
-	Type      string `json:"@type"`
-	Statement string `json:"statementText"`
-	Warnings  []struct {
-		Message string `json:"message"`
-	} `json:"warnings"`
-	Message      string `json:"message"`
-	ErrorMessage string `json:"errorMessage"`
+	Type         string    `json:"@type"`
+	Statement    string    `json:"statementText"`
+	Warnings     []warning `json:"warnings"`
+	Message      string    `json:"message"`
+	ErrorMessage string    `json:"errorMessage"`
 
 	CommandID string        `json:"commandId"`
 	Command   commandStatus `json:"commandStatus"`
 	Sequence  *int64        `json:"commandSequenceNumber"`
 
-	Source     wireSource            `json:"sourceDescription"`
-	Sources    []wireSource          `json:"sourceDescriptions"`
-	Queries    []wireQuery           `json:"queryDescriptions"`
-	Types      map[string]wireSchema `json:"types"`
-	Properties wireProperties        `json:"properties"`
+	Source     wireSource                    `json:"sourceDescription"`
+	Sources    []wireSource                  `json:"sourceDescriptions"`
+	Queries    []wireQuery                   `json:"queryDescriptions"`
+	Types      map[string]wireSchema         `json:"types"`
+	Properties wireProperties                `json:"properties"`
+	Functions  []struct{ Name, Type string } `json:"functions"`
+	// Topics has another shape in a connector's description.
+	Topics json.RawMessage `json:"topics"`
 
 	Connectors      []wireConnector     `json:"connectors"`
 	ConnectorClass  string              `json:"connectorClass"`
 	ConnectorStatus wireConnectorStatus `json:"status"`
+	Created         wireName            `json:"info"`
+	Dropped         string              `json:"connectorName"`
+}
+
+type warning struct {
+	Message string `json:"message"`
 }
 
 type commandStatus struct {
@@ -86,21 +94,54 @@ type wireSource struct {
 	ReadQueries  []wireQuery `json:"readQueries"`
 	WriteQueries []wireQuery `json:"writeQueries"`
 	Constraints  []string    `json:"sourceConstraints"`
+	Groups       []wireGroup `json:"queryOffsetSummaries"`
 }
 
-// decodeSources reads extended descriptions, whose reply had so many warnings.
-// A failed lookup leaves one warning, and as a rule zero partitions. A warning
-// that no such source accounts for could be about any of them.
-func decodeSources(list []wireSource, warnings int) []cluster.Source {
-	for _, s := range list {
-		if s.Partitions == 0 {
-			warnings--
+type wireGroup struct {
+	GroupID        string
+	TopicSummaries []struct {
+		KafkaTopic string
+		Offsets    []struct{ LogStartOffset, LogEndOffset, ConsumerOffset int64 }
+	}
+}
+
+func (g wireGroup) decode() (offsets []cluster.Offset) {
+	for _, topic := range g.TopicSummaries {
+		for _, o := range topic.Offsets {
+			offsets = append(offsets, cluster.Offset{
+				Topic: topic.KafkaTopic, Start: o.LogStartOffset, End: o.LogEndOffset, Committed: o.ConsumerOffset,
+			})
 		}
 	}
-	return decodeAll(list, func(s wireSource) cluster.Source {
+	return offsets
+}
+
+func (e entity) described() []wireSource {
+	if e.Type == oneSource {
+		return []wireSource{e.Source}
+	}
+	return e.Sources
+}
+
+// spareWarnings counts warnings less sources with no partitions. A failed lookup
+// of a topic leaves one warning, and as a rule zero partitions.
+func (e entity) spareWarnings() int {
+	spare := len(e.Warnings)
+	for _, s := range e.described() {
+		if s.Partitions == 0 {
+			spare--
+		}
+	}
+	return spare
+}
+
+func (e entity) sources() []cluster.Source {
+	// A warning that no source accounts for could be about any of them.
+	suspect := e.spareWarnings() > 0
+	return decodeAll(e.described(), func(s wireSource) cluster.Source {
 		return cluster.Source{
 			Name:         s.Name,
-			Kind:         cluster.SourceKind(s.Type),
+			Kind:         s.Type,
 			Fields:       decodeAll(s.Fields, wireField.decode),
 			KeyField:     s.Key,
 			Topic:        s.Topic,
@@ -114,7 +155,7 @@ func decodeSources(list []wireSource, warnings int) []cluster.Source {
 			ReadQueries:  decodePersistent(s.ReadQueries),
 			WriteQueries: decodePersistent(s.WriteQueries),
 			Constraints:  s.Constraints,
-			Incomplete:   s.Partitions == 0 || warnings > 0,
+			Incomplete:   s.Partitions == 0 || suspect,
 		}
 	})
 }
@@ -127,7 +168,10 @@ type wireField struct {
 }
 
 func (f wireField) decode() cluster.Field {
-	return cluster.Field{Name: f.Name, Schema: f.Schema.decode(), Key: f.Type == "KEY", Header: f.Type == "HEADER", HeaderKey: f.HeaderKey}
+	return cluster.Field{
+		Name: f.Name, Schema: f.Schema.decode(),
+		Key: f.Type == "KEY", Header: f.Type == "HEADER", HeaderKey: f.HeaderKey,
+	}
 }
 
 type wireSchema struct {
@@ -154,39 +198,70 @@ func (s wireSchema) decode() cluster.Schema {
 
 // wireQuery is both the short and the extended description of a query.
 type wireQuery struct {
-	ID            string             `json:"id"`
-	QueryString   string             `json:"queryString"`
-	StatementText string             `json:"statementText"`
-	Type          cluster.QueryType  `json:"queryType"`
-	Sources       []string           `json:"sources"`
-	Sinks         []string           `json:"sinks"`
-	Properties    map[string]setting `json:"overriddenProperties"`
-	State         string             `json:"state"`
-	StatusCount   map[string]int     `json:"statusCount"`
-	HostStatus    map[string]string  `json:"ksqlHostQueryStatus"`
+	ID            string                          `json:"id"`
+	QueryString   string                          `json:"queryString"`
+	StatementText string                          `json:"statementText"`
+	Type          string                          `json:"queryType"`
+	Sources       []string                        `json:"sources"`
+	Sinks         []string                        `json:"sinks"`
+	Properties    map[string]setting              `json:"overriddenProperties"`
+	State         string                          `json:"state"`
+	StatusCount   map[string]int                  `json:"statusCount"`
+	HostStatus    map[string]string               `json:"ksqlHostQueryStatus"`
+	Fields        []wireName                      `json:"fields"`
+	Errors        []struct{ ErrorMessage string } `json:"queryErrors"`
 }
 
 func decodePersistent(list []wireQuery) []cluster.Query {
 	var queries []cluster.Query
 	for _, q := range list {
 		// Before 6.0 there is no type, and only persistent queries are listed.
-		if cmp.Or(q.Type, cluster.Persistent) == cluster.Persistent {
-			queries = append(queries, cluster.Query{
-				ID: q.ID, Text: cmp.Or(q.QueryString, q.StatementText), Type: cluster.Persistent, Status: q.status(),
-				Sources: q.Sources, Sinks: q.Sinks, Properties: plainSettings(q.Properties),
-			})
+		if q.Type == "" || q.Type == "PERSISTENT" {
+			queries = append(queries, q.decode())
 		}
 	}
 	return queries
 }
 
-// status looks at every host, because State says RUNNING of a paused query.
-func (q wireQuery) status() cluster.QueryStatus {
-	states := append(slices.Collect(maps.Values(q.HostStatus)), q.State)
+func (q wireQuery) decode() cluster.Query {
+	query := cluster.Query{
+		ID: q.ID, Text: cmp.Or(q.QueryString, q.StatementText), Status: q.status(),
+		Sources: q.Sources, Sinks: q.Sinks, Properties: plainSettings(q.Properties),
+		Columns: decodeAll(q.Fields, func(field wireName) string { return field.Name }),
+	}
+	for _, e := range q.Errors {
+		trace := newScrubber(secretValues(query.Properties)).scrub(e.ErrorMessage)
+		query.Errors = append(query.Errors, summarize(trace))
+	}
+	return query
+}
+
+// exceptionLine matches the first line of a Java stack trace, and that of each
+// cause, after the name of the exception's package.
+var exceptionLine = lazy.Regexp(`(?:^|\nCaused by: )(?:(?:[a-z]\w*\.)+([A-Z]))?(.*)`)
+
+// summarize cuts a stack trace down to its first line and its root cause.
+func summarize(trace string) string {
+	lines := decodeAll(exceptionLine().FindAllStringSubmatch(trace, -1), func(match []string) string {
+		return abridge(match[1]+match[2], 200)
+	})
+	if len(lines) == 1 {
+		return lines[0]
+	}
+	return lines[0] + "; caused by " + lines[len(lines)-1]
+}
+
+// status prefers what each host says: State is RUNNING for a paused query, and
+// ERROR for one that a host does not answer for.
+func (q wireQuery) status() string {
+	states := slices.Collect(maps.Values(q.HostStatus))
 	for state, hosts := range q.StatusCount {
 		if hosts > 0 {
 			states = append(states, state)
 		}
+	}
+	if len(states) == 0 {
+		states = []string{q.State}
 	}
 	seen := func(names ...string) bool {
 		return slices.ContainsFunc(states, func(state string) bool { return slices.Contains(names, state) })
@@ -261,22 +336,23 @@ type wireConnector struct {
 func (c wireConnector) decode() cluster.Connector {
 	// The count in "RUNNING (1/2 tasks RUNNING)" moves while nothing is changed.
 	status, _, _ := strings.Cut(c.State, " ")
-	return cluster.Connector{Name: c.Name, Kind: strings.ToUpper(cmp.Or(c.Type, "unknown")), Class: c.Class, Status: status}
+	kind := strings.ToUpper(cmp.Or(c.Type, "unknown"))
+	return cluster.Connector{Name: c.Name, Kind: kind, Class: c.Class, Status: status}
 }
 
 // wireConnectorStatus leaves out stack traces, which often quote settings.
 type wireConnectorStatus struct {
-	Name      string      `json:"name"`
 	Type      string      `json:"type"`
 	Connector wireState   `json:"connector"`
 	Tasks     []wireState `json:"tasks"`
 }
 
 func (s wireConnectorStatus) decode(name, class string) cluster.Connector {
-	if failed := (wireState{"FAILED"}); slices.Contains(s.Tasks, failed) {
-		s.Connector = failed
+	connector := wireConnector{name, s.Type, class, s.Connector.State}
+	if slices.Contains(s.Tasks, wireState{"FAILED"}) {
+		connector.State = "FAILED"
 	}
-	return wireConnector{name, s.Type, class, s.Connector.State}.decode()
+	return connector.decode()
 }
 
 type wireName struct {

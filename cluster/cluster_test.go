@@ -3,9 +3,9 @@ package cluster_test
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,15 +16,16 @@ import (
 	"github.com/ksqldiff/ksqldiff/cluster"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden snapshot")
-
+// golden was written by a released version, and must never be rewritten.
 const golden = "testdata/snapshot-v1.json"
+
+var prices = cluster.Schema{Type: "ARRAY", Member: &cluster.Schema{Type: "DECIMAL", Precision: 4, Scale: 2}}
 
 func sample() *cluster.State {
 	text := cluster.Schema{Type: "STRING"}
 	own := cluster.Query{
 		ID: "CTAS_B_1", Text: "CREATE TABLE B AS SELECT ID, COUNT(*) N FROM A WHERE ID <> '' GROUP BY ID;",
-		Type: cluster.Persistent, Status: cluster.Paused, Sinks: []string{"B"},
+		Status: cluster.Paused, Sinks: []string{"B"},
 	}
 	full := own
 	full.Sources = []string{"A"}
@@ -36,14 +37,17 @@ func sample() *cluster.State {
 			"ksql.persistence.default.format.key": "KAFKA", "ksql.persistence.default.format.value": "JSON",
 			"ksql.logging.processing.stream.name": "LOG",
 		}),
-		Types: []cluster.Type{{Name: "PRICES", Schema: cluster.Schema{Type: "STRUCT", Fields: []cluster.Field{
-			{Name: "ALL", Schema: cluster.Schema{Type: "ARRAY", Member: &cluster.Schema{Type: "DECIMAL", Precision: 4, Scale: 2}}},
+		Types: []cluster.Field{{Name: "PRICES", Schema: cluster.Schema{Type: "STRUCT", Fields: []cluster.Field{
+			{Name: "ALL", Schema: prices},
 		}}}},
 		Sources: []cluster.Source{
-			{Name: "B", Kind: cluster.Table, Topic: "p-B", WindowType: "TUMBLING", KeyField: "ID", WriteQueries: []cluster.Query{own}, Incomplete: true},
 			{
-				Name: "A", Kind: cluster.Stream, Topic: "a", KeyFormat: "KAFKA", ValueFormat: "JSON", Timestamp: "TS", Partitions: 2, Replicas: 1,
-				Statement: "CREATE STREAM A (ID STRING KEY) WITH (KAFKA_TOPIC='a');",
+				Name: "B", Kind: cluster.Table, Topic: "p-B", WindowType: "TUMBLING", KeyField: "ID",
+				WriteQueries: []cluster.Query{own}, Incomplete: true,
+			},
+			{
+				Name: "A", Kind: cluster.Stream, Topic: "a", KeyFormat: "KAFKA", ValueFormat: "JSON", Timestamp: "TS",
+				Partitions: 2, Replicas: 1, Statement: "CREATE STREAM A (ID STRING KEY) WITH (KAFKA_TOPIC='a');",
 				Fields: []cluster.Field{
 					{Name: "ID", Schema: text, Key: true},
 					{Name: "H", Schema: cluster.Schema{Type: "BYTES"}, Header: true, HeaderKey: "h"},
@@ -68,16 +72,13 @@ func write(t *testing.T, state *cluster.State) []byte {
 func TestSnapshotGolden(t *testing.T) {
 	state := sample()
 	got := write(t, state)
-	if *update {
-		if err := os.WriteFile(golden, got, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
 	want, err := os.ReadFile(golden)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(string(want), string(got)); diff != "" {
+	// A state holds only persistent queries, so their type is not written.
+	untyped := regexp.MustCompile(` *"type": "PERSISTENT",\r?\n`).ReplaceAll(want, nil)
+	if diff := cmp.Diff(string(untyped), string(got)); diff != "" {
 		t.Errorf("the stored format changed:\n%s", diff)
 	}
 	if bytes.Contains(got, []byte("hunter2")) {
@@ -96,7 +97,8 @@ func TestSnapshotGolden(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, saved := range map[string]string{
-		"plain": string(want), "UTF-16": string(utf16), "BOM and CRLF": "\ufeff" + strings.ReplaceAll(string(want), "\n", "\r\n"),
+		"plain": string(want), "UTF-16": string(utf16),
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(string(want), "\n", "\r\n"),
 	} {
 		read, err := cluster.ReadSnapshot(strings.NewReader(saved))
 		if err != nil {
@@ -152,37 +154,26 @@ func TestDefinition(t *testing.T) {
 	}
 }
 
-func TestIsProcessingLog(t *testing.T) {
-	properties := cluster.Properties{ServiceID: "x_", ProcessingLogStream: "log"}
-	for _, test := range []struct {
-		name, topic string
-		want        bool
-	}{
-		{"LOG", "t", true}, {"KSQL_PROCESSING_LOG", "t", true}, {"MINE", "x_ksql_processing_log", true}, {"MINE", "t", false},
-	} {
-		source := cluster.Source{Name: test.name, Kind: cluster.Stream, Topic: test.topic}
-		if got := source.IsProcessingLog(properties); got != test.want {
-			t.Errorf("%s on %s: got %v", test.name, test.topic, got)
-		}
+func TestRunningKeepsOnlyFourSettings(t *testing.T) {
+	got := cluster.PropertiesFrom(map[string]string{
+		"ksql.streams.auto.offset.reset": "earliest", "ksql.runtime.feature.shared.enabled": "TRUE",
+		"ksql.query.persistent.active.limit": "2147483647", "ksql.persistence.wrap.single.values": "",
+		"ksql.streams.num.stream.threads": "4", "ssl.key.password": "hunter2",
+	})
+	want := map[string]string{
+		"auto.offset.reset": "earliest", "ksql.runtime.feature.shared.enabled": "true",
+		"ksql.query.persistent.active.limit": "2147483647",
+	}
+	if diff := cmp.Diff(cluster.Properties{Running: want}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 
-func TestMaybeSecret(t *testing.T) {
-	for setting, want := range map[string]bool{
-		"auto.offset.reset earliest":                      false,
-		"ksql.persistence.default.format.key JSON":        false,
-		"processing.guarantee exactly_once_v2":            false,
-		"ksql.schema.registry.url https://registry":       false,
-		"ksql.schema.registry.url https://me:pw@registry": true,
-		"ksql.schema.registry.basic.auth.user.info me:pw": true,
-		"producer.sasl.jaas.config x":                     true,
-		"ssl.keystore.key x":                              true,
-		"ksql.functions.lookup.k x":                       true,
-		"consumer.db host=h;Password=x":                   true,
-	} {
-		name, value, _ := strings.Cut(setting, " ")
-		if got := cluster.MaybeSecret(name, value); got != want {
-			t.Errorf("%s: got %v", setting, got)
+func TestSnapshotTellsNoTopicsFromUnknownTopics(t *testing.T) {
+	for _, state := range []*cluster.State{{}, {Topics: map[string]int{}}} {
+		read, err := cluster.ReadSnapshot(bytes.NewReader(write(t, state)))
+		if diff := cmp.Diff(state, read); err != nil || diff != "" {
+			t.Errorf("%v\n%s", err, diff)
 		}
 	}
 }
@@ -215,7 +206,7 @@ func TestSchemaSQL(t *testing.T) {
 		want   string
 		exact  bool
 	}{
-		{cluster.Schema{Type: "ARRAY", Member: &cluster.Schema{Type: "DECIMAL", Precision: 4, Scale: 2}}, "ARRAY<DECIMAL(4, 2)>", true},
+		{prices, "ARRAY<DECIMAL(4, 2)>", true},
 		{cluster.Schema{Type: "STRUCT"}, "STRUCT< >", true},
 		{cluster.Schema{Type: "STRUCT", Fields: []cluster.Field{
 			{Name: "m", Schema: cluster.Schema{Type: "MAP", Member: &integer}}, {Name: "N", Schema: integer},

@@ -3,7 +3,8 @@ package cluster
 import (
 	"slices"
 
-	"github.com/ksqldiff/ksqldiff/internal/lazy"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
+	"github.com/ksqldiff/ksqldiff/internal/secret"
 )
 
 // Properties holds the few server settings that change what a statement means.
@@ -18,7 +19,7 @@ type Properties struct {
 	// DefaultValueFormat is ksql.persistence.default.format.value.
 	DefaultValueFormat string `json:"defaultValueFormat,omitempty"`
 	// ProcessingLogStream is ksql.logging.processing.stream.name. Most servers do
-	// not show it; see [Source.IsProcessingLog].
+	// not show it.
 	ProcessingLogStream string `json:"processingLogStream,omitempty"`
 	// ServiceID is ksql.service.id.
 	ServiceID string `json:"serviceId,omitempty"`
@@ -27,29 +28,27 @@ type Properties struct {
 	Running map[string]string `json:"running,omitempty"`
 }
 
+var running = []string{setting.SharedRuntimes, setting.QueryLimit, setting.WrapSingleValue, setting.OffsetReset}
+
 // PropertiesFrom picks what matters out of a server's settings.
 func PropertiesFrom(settings map[string]string) Properties {
-	return Properties{
-		TopicPrefix:         settings["ksql.output.topic.name.prefix"],
-		DefaultKeyFormat:    settings["ksql.persistence.default.format.key"],
-		DefaultValueFormat:  settings["ksql.persistence.default.format.value"],
+	p := Properties{
+		TopicPrefix:         settings[setting.TopicPrefix],
+		DefaultKeyFormat:    settings[setting.KeyFormat],
+		DefaultValueFormat:  settings[setting.ValueFormat],
 		ProcessingLogStream: settings["ksql.logging.processing.stream.name"],
 		ServiceID:           settings["ksql.service.id"],
+		Running:             map[string]string{},
 	}
-}
-
-var (
-	// Settings under ksql.functions. go to user code, and may hold anything.
-	secretName = lazy.Regexp(`(?i)passw|passphrase|pwd|secret|token|credential|jaas|sasl|ssl|auth[._-]|authoriz|bearer|` +
-		`user[._-]?info|(api|access|private|license|account)[._-]?key|license$|headers?$|^ksql\.functions\.`)
-	// A URL with a user in it, or a connection string with a password.
-	secretValue = lazy.Regexp(`(?i)://[^/\s]*@|(passw(or)?d|pwd|secret|token|key)\s*=|-----BEGIN`)
-)
-
-// MaybeSecret reports whether a setting's value must be kept out of snapshots,
-// plans and logs. It errs toward true.
-func MaybeSecret(name, value string) bool {
-	return secretName().MatchString(name) || secretValue().MatchString(value)
+	for _, name := range running {
+		if value := setting.Get(settings, name); value != "" {
+			p.Running[name] = value
+		}
+	}
+	if len(p.Running) == 0 {
+		p.Running = nil // as it comes back from a snapshot
+	}
+	return p
 }
 
 // withholdSecrets leaves the map and slice that q had untouched.
@@ -57,7 +56,7 @@ func (q *Query) withholdSecrets() {
 	var kept map[string]string
 	withheld := slices.Clone(q.Withheld)
 	for name, value := range q.Properties {
-		if MaybeSecret(name, value) {
+		if secret.InSetting(name, value) {
 			withheld = append(withheld, name)
 			continue
 		}

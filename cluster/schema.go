@@ -31,7 +31,8 @@ func (s Schema) SQL() (text string, exact bool) {
 		}
 		// With no space, "<>" would be read as an operator.
 		return "STRUCT<" + cmp.Or(strings.Join(fields, ", "), " ") + ">", exact
-	case s.Type == "DECIMAL" || s.Type == "ARRAY" || s.Type == "MAP" || s.Type == "" || strings.Trim(s.Type, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "":
+	case s.Type == "DECIMAL" || s.Type == "ARRAY" || s.Type == "MAP" || s.Type == "" ||
+		strings.Trim(s.Type, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "":
 		// An edited snapshot must not be able to write statements.
 		return ast.QuoteName(s.Type), false
 	}

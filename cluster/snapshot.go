@@ -47,7 +47,8 @@ func WriteSnapshot(w io.Writer, state *State) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(snapshot{snapshotHeader{snapshotFormat, snapshotVersion}, *state.Canonical()}); err != nil {
+	header := snapshotHeader{snapshotFormat, snapshotVersion}
+	if err := encoder.Encode(snapshot{header, *state.Canonical()}); err != nil {
 		return fmt.Errorf("write snapshot: %w", err)
 	}
 	return nil
@@ -71,10 +72,12 @@ func ReadSnapshot(r io.Reader) (*State, error) {
 		return nil, damaged(data, err)
 	}
 	if header.Format != snapshotFormat {
-		return nil, fmt.Errorf(`%w: it lacks "format": %q; make one with "ksqldiff dump --json"`, ErrNotSnapshot, snapshotFormat)
+		return nil, fmt.Errorf(`%w: it lacks "format": %q; make one with "ksqldiff dump --json"`,
+			ErrNotSnapshot, snapshotFormat)
 	}
 	if header.Version != snapshotVersion {
-		return nil, fmt.Errorf("%w %d: this release reads version %d", ErrSnapshotVersion, header.Version, snapshotVersion)
+		return nil, fmt.Errorf("%w %d: this release reads version %d",
+			ErrSnapshotVersion, header.Version, snapshotVersion)
 	}
 
 	var state State
@@ -113,7 +116,7 @@ func (s *State) validate() error {
 	return errors.Join(
 		checkNames("source", s.Sources, func(s Source) string { return s.Name }),
 		checkNames("query", s.Queries, func(q Query) string { return q.ID }),
-		checkNames("type", s.Types, func(t Type) string { return t.Name }),
+		checkNames("type", s.Types, func(t Field) string { return t.Name }),
 		checkNames("connector", s.Connectors, func(c Connector) string { return c.Name }),
 	)
 }

@@ -5,19 +5,17 @@ import (
 	"strings"
 )
 
-// SourceKind tells a stream from a table.
-type SourceKind string
-
 // The kinds of source, spelled as their KSQL keywords.
 const (
-	Stream SourceKind = "STREAM"
-	Table  SourceKind = "TABLE"
+	Stream = "STREAM"
+	Table  = "TABLE"
 )
 
 // Source is a stream or a table.
 type Source struct {
-	Name string     `json:"name"`
-	Kind SourceKind `json:"kind"`
+	Name string `json:"name"`
+	// Kind is Stream or Table.
+	Kind string `json:"kind"`
 	// Fields holds the columns in order. Up to 5.5 it includes ROWTIME and ROWKEY.
 	Fields []Field `json:"fields,omitempty"`
 	// KeyField is the value column named by the KEY property, up to 5.5.
@@ -78,19 +76,7 @@ func (s Source) OwnQuery() (Query, bool) {
 	})
 }
 
-// IsProcessingLog reports whether this is the stream that the server creates
-// for its own processing log. Servers seldom show the setting that names it, so
-// the default name and the default topic count too.
-func (s Source) IsProcessingLog(p Properties) bool {
-	const defaultName = "KSQL_PROCESSING_LOG"
-	if s.Kind != Stream {
-		return false
-	}
-	return strings.EqualFold(s.Name, strings.Trim(p.ProcessingLogStream, "`")) || s.Name == defaultName ||
-		p.ServiceID != "" && s.Topic == p.ServiceID+strings.ToLower(defaultName)
-}
-
-// Field is a column of a source, or a field of a struct.
+// Field is a name with a type: a column, a field of a struct, or a custom type.
 type Field struct {
 	Name   string `json:"name"`
 	Schema Schema `json:"schema"`

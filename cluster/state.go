@@ -18,7 +18,8 @@ import (
 type State struct {
 	Info       Info       `json:"info"`
 	Properties Properties `json:"properties"`
-	Types      []Type     `json:"types,omitempty"`
+	// Types holds the custom types. The server keeps their schemas, but not their text.
+	Types []Field `json:"types,omitempty"`
 	// Sources holds the streams and tables.
 	Sources []Source `json:"sources,omitempty"`
 	// Queries holds the persistent queries. Push and pull queries belong to a
@@ -45,12 +46,6 @@ type Info struct {
 	ServiceID      string `json:"serviceId,omitempty"`
 	// Status is RUNNING, ERROR or DEGRADED, and empty before 6.1.
 	Status string `json:"status,omitempty"`
-}
-
-// Type is a custom type. The server keeps its schema, but not its text.
-type Type struct {
-	Name   string `json:"name"`
-	Schema Schema `json:"schema"`
 }
 
 // Connector is a Kafka Connect connector. A server never reveals its settings.
@@ -87,7 +82,7 @@ func find[T any](list []T, match func(T) bool) (found T, ok bool) {
 // order, so this is the form to compare.
 func (s *State) Canonical() *State {
 	c := *s
-	c.Types = sortedBy(s.Types, func(t Type) string { return t.Name })
+	c.Types = sortedBy(s.Types, func(t Field) string { return t.Name })
 	c.Connectors = sortedBy(s.Connectors, func(c Connector) string { return c.Name })
 	c.Queries = canonicalQueries(s.Queries)
 	c.Sources = sortedBy(s.Sources, func(s Source) string { return s.Name })
@@ -106,6 +101,7 @@ func canonicalQueries(queries []Query) []Query {
 		query := &queries[i]
 		query.Sources = sorted(query.Sources)
 		query.Sinks = sorted(query.Sinks)
+		query.Errors = sorted(query.Errors)
 		query.withholdSecrets()
 	}
 	return queries

@@ -241,7 +241,7 @@ func randomServer(random *rand.Rand, old bool) (*cluster.State, model) {
 			}
 		}
 		s.Incomplete = random.IntN(5) == 0
-		source := modelSource{kind: string(s.Kind)}
+		source := modelSource{kind: s.Kind}
 		for _, parent := range parents {
 			if source.parents = append(source.parents, sources[parent].Name); !old && !sources[parent].Incomplete {
 				sources[parent].Constraints = append(sources[parent].Constraints, s.Name)

@@ -108,7 +108,7 @@ func TestDropOnServer(t *testing.T) {
 			s.Sources[1].Statement, s.Sources[1].WriteQueries[1].Text = "CREATE ???", "INSERT ???"
 		}, "a", "TERMINATE INSERTQUERY_3; TERMINATE CSAS_B_1; | DROP STREAM B; | DROP STREAM A;"},
 		{"a query that only SHOW QUERIES has, and a push query", server("8.0.0", a, declared("x")), func(s *cluster.State) {
-			s.Queries = []cluster.Query{{ID: "LATE", Sources: []string{"A"}, Sinks: []string{"X"}}, {ID: "transient_1", Type: cluster.Push, Sources: []string{"A"}}}
+			s.Queries = []cluster.Query{{ID: "LATE", Sources: []string{"A"}, Sinks: []string{"X"}}, {ID: "transient_1", Sources: []string{"A"}}}
 		}, "a", "TERMINATE LATE; | DROP STREAM A;"},
 		{"a connector", server("8.0.0"), func(s *cluster.State) { s.Connectors = []cluster.Connector{{Name: "a`; b"}} },
 			"connector:`a``; b`", "DROP CONNECTOR `a``; b`;"},

@@ -17,7 +17,7 @@ func (g *Graph) addServer(state *cluster.State) {
 		g.exists(identity.Key{Kind: identity.Connector, Name: connector.Name})
 	}
 	for _, source := range state.Sources {
-		i := g.exists(identity.Key{Kind: identity.Kind(strings.ToLower(string(source.Kind))), Name: source.Name})
+		i := g.exists(identity.Key{Kind: identity.Kind(strings.ToLower(source.Kind)), Name: source.Name})
 		if own, running := source.OwnQuery(); running {
 			g.nodes[i].QueryIDs = []string{own.ID}
 		}
@@ -54,7 +54,7 @@ func (g *Graph) linkQueries(state *cluster.State) {
 	link := func(query cluster.Query, reads, writes []string) {
 		id := strings.ToUpper(query.ID)
 		i, known := runs[id]
-		if query.Type == cluster.Push || query.Type == cluster.Pull || !known && len(writes) == 0 {
+		if !known && len(writes) == 0 {
 			return // a query with no sink is a SOURCE table's or a client's, and blocks nothing
 		}
 		if !known {

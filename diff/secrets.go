@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 	"github.com/ksqldiff/ksqldiff/internal/secret"
@@ -64,7 +63,7 @@ func settingChanges(old, updated *catalog.Definition) (changes []Change) {
 		if s.key == "" {
 			return part{}
 		}
-		if cluster.MaybeSecret(s.key, s.value) {
+		if secret.InSetting(s.key, s.value) {
 			s.value = secret.Redacted
 		}
 		return part{text: ast.QuoteString(s.value)}

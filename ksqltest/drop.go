@@ -73,7 +73,7 @@ func (w *world) checkUnused(name string) *refusal {
 
 // control runs a TERMINATE, a PAUSE or a RESUME.
 func (w *world) control(s statement) (entity, *refusal) {
-	verb, status := "terminate", cluster.QueryStatus("")
+	verb, status := "terminate", ""
 	switch s.Kind {
 	case ast.Pause:
 		verb, status = "pause", cluster.Paused

@@ -37,7 +37,7 @@ func (w *world) state() *cluster.State {
 		state.Queries = append(state.Queries, q.describe())
 	}
 	for name, definition := range w.types {
-		state.Types = append(state.Types, cluster.Type{Name: name, Schema: w.schemaOf(definition)})
+		state.Types = append(state.Types, cluster.Field{Name: name, Schema: w.schemaOf(definition)})
 	}
 	for name, c := range w.connectors {
 		state.Connectors = append(state.Connectors, cluster.Connector{Name: name, Kind: strings.ToUpper(c.kind), Class: c.config[classKey], Status: "RUNNING"})
@@ -64,7 +64,7 @@ func (w *world) describe(name string) cluster.Source {
 
 func (q query) describe() cluster.Query {
 	described := cluster.Query{
-		ID: q.id, Text: q.stored, Type: cluster.Persistent, Status: q.status, Sources: q.reads, Properties: q.settings,
+		ID: q.id, Text: q.stored, Status: q.status, Sources: q.reads, Properties: q.settings,
 	}
 	if q.sink != "" {
 		described.Sinks = []string{q.sink}

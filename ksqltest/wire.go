@@ -56,12 +56,12 @@ type commandStatus struct {
 }
 
 type listedSource struct {
-	Type        cluster.SourceKind `json:"type"`
-	Name        string             `json:"name"`
-	Topic       string             `json:"topic"`
-	KeyFormat   string             `json:"keyFormat"`
-	ValueFormat string             `json:"valueFormat"`
-	Windowed    bool               `json:"isWindowed"`
+	Type        string `json:"type"`
+	Name        string `json:"name"`
+	Topic       string `json:"topic"`
+	KeyFormat   string `json:"keyFormat"`
+	ValueFormat string `json:"valueFormat"`
+	Windowed    bool   `json:"isWindowed"`
 }
 
 func listSource(s cluster.Source) listedSource {
@@ -69,21 +69,21 @@ func listSource(s cluster.Source) listedSource {
 }
 
 type wireSource struct {
-	Type         cluster.SourceKind `json:"type"`
-	Name         string             `json:"name"`
-	Topic        string             `json:"topic"`
-	KeyFormat    string             `json:"keyFormat"`
-	ValueFormat  string             `json:"valueFormat"`
-	WindowType   string             `json:"windowType,omitzero"`
-	Timestamp    string             `json:"timestamp"`
-	Statement    string             `json:"statement"`
-	Extended     bool               `json:"extended"`
-	Partitions   int                `json:"partitions"`
-	Replication  int                `json:"replication"`
-	Fields       []wireField        `json:"fields"`
-	ReadQueries  []listedQuery      `json:"readQueries"`
-	WriteQueries []listedQuery      `json:"writeQueries"`
-	Constraints  []string           `json:"sourceConstraints,omitzero"`
+	Type         string        `json:"type"`
+	Name         string        `json:"name"`
+	Topic        string        `json:"topic"`
+	KeyFormat    string        `json:"keyFormat"`
+	ValueFormat  string        `json:"valueFormat"`
+	WindowType   string        `json:"windowType,omitzero"`
+	Timestamp    string        `json:"timestamp"`
+	Statement    string        `json:"statement"`
+	Extended     bool          `json:"extended"`
+	Partitions   int           `json:"partitions"`
+	Replication  int           `json:"replication"`
+	Fields       []wireField   `json:"fields"`
+	ReadQueries  []listedQuery `json:"readQueries"`
+	WriteQueries []listedQuery `json:"writeQueries"`
+	Constraints  []string      `json:"sourceConstraints,omitzero"`
 }
 
 func describeSource(s cluster.Source, extended bool) wireSource {
@@ -134,39 +134,39 @@ func describeSchema(s cluster.Schema) wireSchema {
 }
 
 type queryBasics struct {
-	ID    string              `json:"id"`
-	Type  cluster.QueryType   `json:"queryType"`
-	State cluster.QueryStatus `json:"state"`
-	Sinks []string            `json:"sinks"`
+	ID    string   `json:"id"`
+	Type  string   `json:"queryType"`
+	State string   `json:"state"`
+	Sinks []string `json:"sinks"`
 }
 
 func basicsOf(q cluster.Query) queryBasics {
 	if q.Status == cluster.Paused { // only the status of each host shows it
 		q.Status = cluster.Running
 	}
-	return queryBasics{q.ID, q.Type, q.Status, orEmpty(q.Sinks)}
+	return queryBasics{q.ID, "PERSISTENT", q.Status, orEmpty(q.Sinks)}
 }
 
 type listedQuery struct {
 	queryBasics
-	Text        string                      `json:"queryString"`
-	StatusCount map[cluster.QueryStatus]int `json:"statusCount"`
+	Text        string         `json:"queryString"`
+	StatusCount map[string]int `json:"statusCount"`
 }
 
 func listQuery(q cluster.Query) listedQuery {
-	return listedQuery{basicsOf(q), q.Text, map[cluster.QueryStatus]int{q.Status: 1}}
+	return listedQuery{basicsOf(q), q.Text, map[string]int{q.Status: 1}}
 }
 
 type wireQuery struct {
 	queryBasics
-	Text       string                         `json:"statementText"`
-	Sources    []string                       `json:"sources"`
-	Properties map[string]string              `json:"overriddenProperties"`
-	HostStatus map[string]cluster.QueryStatus `json:"ksqlHostQueryStatus"`
+	Text       string            `json:"statementText"`
+	Sources    []string          `json:"sources"`
+	Properties map[string]string `json:"overriddenProperties"`
+	HostStatus map[string]string `json:"ksqlHostQueryStatus"`
 }
 
 func describeQuery(q cluster.Query) wireQuery {
-	return wireQuery{basicsOf(q), q.Text, q.Sources, q.Properties, map[string]cluster.QueryStatus{"localhost:8088": q.Status}}
+	return wireQuery{basicsOf(q), q.Text, q.Sources, q.Properties, map[string]string{"localhost:8088": q.Status}}
 }
 
 type wireTopic struct {

@@ -44,7 +44,7 @@ func (s source) topic() string  { return s.declaration.PropertyText(property.Top
 func (s source) readOnly() bool { return s.declaration.Flags&ast.SourceFlag != 0 }
 
 // kindOf is for a CREATE or a DROP of a source.
-func kindOf(statement *ast.Node) cluster.SourceKind {
+func kindOf(statement *ast.Node) string {
 	if statement.Kind == ast.CreateTable || statement.Kind == ast.DropTable {
 		return cluster.Table
 	}
@@ -53,7 +53,7 @@ func kindOf(statement *ast.Node) cluster.SourceKind {
 
 type query struct {
 	id, stored string
-	status     cluster.QueryStatus
+	status     string
 	settings   map[string]string
 	reads      []string
 	sink       string // "" for the query of a SOURCE table

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
@@ -105,11 +104,7 @@ func (p *planner) whyNeverPruned(o *object) string {
 	case o.node.Definition == nil:
 		return "an object whose stored text is unreadable"
 	case o.ID.Kind == identity.Stream:
-		var properties cluster.Properties
-		if p.state != nil {
-			properties = p.state.Properties
-		}
-		if (cluster.Source{Name: o.ID.Name, Kind: cluster.Stream, Topic: o.topic}).IsProcessingLog(properties) {
+		if o.ID.Name == "KSQL_PROCESSING_LOG" {
 			return "the processing log"
 		}
 	}

@@ -75,7 +75,7 @@ func (d *dumper) collect() error {
 		if e.Key.Kind.IsSource() {
 			source := sources[e.Key.Name]
 			// By name only: a user's own stream over the log's topic belongs in the dump.
-			if (cluster.Source{Name: source.Name, Kind: source.Kind}).IsProcessingLog(d.state.Properties) {
+			if source.Name == "KSQL_PROCESSING_LOG" {
 				d.notice(Omitted, e.Key, "a server creates its processing log itself")
 				continue
 			}

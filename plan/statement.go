@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/echo"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
@@ -87,7 +86,7 @@ func underSettings(sql string, settings map[string]string) string {
 func redacted(settings map[string]string) map[string]string {
 	shown := maps.Clone(settings)
 	for key, value := range shown {
-		if cluster.MaybeSecret(key, value) {
+		if secret.InSetting(key, value) {
 			shown[key] = secret.Redacted
 		}
 	}

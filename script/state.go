@@ -45,7 +45,7 @@ func FromState(state *cluster.State) *Script {
 		}
 		query, running := source.OwnQuery()
 		own[query.ID] = running
-		key := identity.Key{Kind: identity.Kind(strings.ToLower(string(source.Kind))), Name: source.Name}
+		key := identity.Key{Kind: identity.Kind(strings.ToLower(source.Kind)), Name: source.Name}
 		if d := b.addStored(key, text); d != nil {
 			if d.Rebuilt = !stored; running {
 				d.QueryIDs, d.Settings = []string{query.ID}, settings[query.ID]

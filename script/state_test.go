@@ -28,7 +28,7 @@ func TestFromRecordedStates(t *testing.T) {
 func TestFromOddState(t *testing.T) {
 	integer := cluster.Schema{Type: "INTEGER"}
 	s := script.FromState(&cluster.State{
-		Types: []cluster.Type{{Name: "T", Schema: cluster.Schema{Type: "MAP", Member: &integer}}},
+		Types: []cluster.Field{{Name: "T", Schema: cluster.Schema{Type: "MAP", Member: &integer}}},
 		Sources: []cluster.Source{
 			{Name: "A", Kind: cluster.Stream, Topic: "t", ValueFormat: "JSON", Fields: []cluster.Field{{Name: "ROWKEY"}, {Name: "X", Schema: integer}},
 				WriteQueries: []cluster.Query{{ID: "I_1", Text: insert}, {ID: "I_2", Text: insert}, {ID: "I_3", Text: "INSERT ???"}}},

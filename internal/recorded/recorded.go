@@ -50,7 +50,8 @@ func Pipelines(tb testing.TB) []Pipeline {
 		if err == nil {
 			rows[i].State, err = c.State(tb.Context())
 		}
-		if server.Close(); err != nil {
+		server.Close()
+		if err != nil {
 			tb.Fatalf("%s: %v", rows[i].ID, err)
 		}
 	}

@@ -59,7 +59,7 @@ func (s *Server) Read(ctx context.Context, key identity.Key) (Object, error) {
 		return v.insert(key.Name)
 	case identity.Connector:
 		described, err := s.client.DescribeConnector(ctx, key.Name)
-		return Object{Key: key, Name: ast.QuoteName(key.Name), Connector: described.Connector}, gone(err)
+		return Object{Key: key, Name: ast.QuoteName(key.Name), Connector: described}, gone(err)
 	case identity.Stream, identity.Table:
 		described, err := s.client.Describe(ctx, key.Name)
 		if err != nil {
@@ -99,7 +99,7 @@ func gone(err error) error {
 }
 
 func isKind(source cluster.Source, key identity.Key) bool {
-	return strings.EqualFold(string(source.Kind), string(key.Kind))
+	return strings.EqualFold(source.Kind, string(key.Kind))
 }
 
 func (v *view) source(key identity.Key, described cluster.Source) Object {
