@@ -13,11 +13,14 @@ import (
 	"unicode"
 )
 
-// Option configures a [Client]. Where two set the same thing, the later wins.
+// Option configures a [Client], [Registry] or [Connect]. Where two set the same
+// thing, the later wins.
 type Option func(*settings) error
 
 type settings struct {
-	credentials    credentials
+	name           string
+	headers        http.Header
+	secrets        []string
 	tls            *tls.Config
 	transport      http.RoundTripper
 	timeout        time.Duration
@@ -25,9 +28,9 @@ type settings struct {
 	attempts       int
 }
 
-type credentials struct {
-	header  string
-	secrets []string
+func (s *settings) authorize(header, value string, secrets ...string) {
+	s.headers.Set(header, value)
+	s.secrets = append(s.secrets, secrets...)
 }
 
 func (s *settings) tlsConfig() *tls.Config {
@@ -44,7 +47,7 @@ func WithBasicAuth(user, password string) Option {
 			return errors.New("a user name for basic authentication cannot hold a colon")
 		}
 		encoded := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
-		s.credentials = credentials{"Basic " + encoded, []string{encoded, password}}
+		s.authorize("Authorization", "Basic "+encoded, encoded, password)
 		return nil
 	}
 }
@@ -57,7 +60,24 @@ func WithBearerToken(token string) Option {
 		if token == "" || strings.ContainsFunc(token, unicode.IsControl) {
 			return errors.New("the bearer token is empty or holds a control character")
 		}
-		s.credentials = credentials{"Bearer " + token, []string{token}}
+		s.authorize("Authorization", "Bearer "+token, token)
+		return nil
+	}
+}
+
+// WithCloudAPIKey sends the Confluent Cloud API key with which a ksqlDB cluster there
+// manages connectors. It goes beside the cluster's own key, and to a [Client] only.
+func WithCloudAPIKey(key, secret string) Option {
+	key, secret = strings.TrimSpace(key), strings.TrimSpace(secret)
+	return func(s *settings) error {
+		if s.name != ksqlDB {
+			return errors.New("a Confluent Cloud API key is sent to ksqlDB only")
+		}
+		if key == "" || secret == "" || strings.ContainsFunc(key+secret, unicode.IsControl) {
+			return errors.New("the Confluent Cloud API key or its secret is empty or holds a control character")
+		}
+		s.authorize("X-Confluent-API-Key", key, key)
+		s.authorize("X-Confluent-API-Secret", secret, secret)
 		return nil
 	}
 }
@@ -126,29 +146,43 @@ func setPositive[T int | time.Duration](field *T, value T, what string) error {
 //	KSQLDB_TOKEN                        a bearer token
 //	KSQLDB_CA_FILE                      PEM certificates to trust
 //	KSQLDB_CERT_FILE, KSQLDB_KEY_FILE   a PEM certificate and key, for mutual TLS
+//
+// A [Registry] reads those that start with SCHEMA_REGISTRY_ in their place, and a
+// [Connect] those that start with KAFKA_CONNECT_. A [Client] also reads
+// KSQLDB_CLOUD_API_KEY and KSQLDB_CLOUD_API_SECRET, for [WithCloudAPIKey].
 func FromEnvironment() Option {
 	return func(s *settings) error {
-		return errors.Join(authFromEnvironment(s), caFromEnvironment(s), certificateFromEnvironment(s))
+		return errors.Join(authFromEnvironment(s), caFromEnvironment(s), certificateFromEnvironment(s),
+			cloudKeyFromEnvironment(s))
 	}
 }
 
+func cloudKeyFromEnvironment(s *settings) error {
+	key, secret := os.Getenv("KSQLDB_CLOUD_API_KEY"), os.Getenv("KSQLDB_CLOUD_API_SECRET")
+	if s.name != ksqlDB || key+secret == "" {
+		return nil
+	}
+	return WithCloudAPIKey(key, secret)(s)
+}
+
 func authFromEnvironment(s *settings) error {
-	user, password, token := os.Getenv("KSQLDB_USERNAME"), os.Getenv("KSQLDB_PASSWORD"), os.Getenv("KSQLDB_TOKEN")
+	user, password := os.Getenv(s.name+"_USERNAME"), os.Getenv(s.name+"_PASSWORD")
+	token := os.Getenv(s.name + "_TOKEN")
 	switch {
 	case token != "" && user+password != "":
-		return errors.New("set KSQLDB_TOKEN or KSQLDB_USERNAME and KSQLDB_PASSWORD, not both")
+		return fmt.Errorf("set %s_TOKEN or %[1]s_USERNAME and %[1]s_PASSWORD, not both", s.name)
 	case token != "":
 		return WithBearerToken(token)(s)
 	case user != "":
 		return WithBasicAuth(user, password)(s)
 	case password != "":
-		return errors.New("KSQLDB_PASSWORD is set without KSQLDB_USERNAME")
+		return fmt.Errorf("%s_PASSWORD is set without %[1]s_USERNAME", s.name)
 	}
 	return nil
 }
 
 func caFromEnvironment(s *settings) error {
-	pem, err := readFileNamedBy("KSQLDB_CA_FILE")
+	pem, err := readFileNamedBy(s.name + "_CA_FILE")
 	if err != nil || pem == nil {
 		return err
 	}
@@ -156,13 +190,13 @@ func caFromEnvironment(s *settings) error {
 }
 
 func certificateFromEnvironment(s *settings) error {
-	certificate, certificateErr := readFileNamedBy("KSQLDB_CERT_FILE")
-	key, keyErr := readFileNamedBy("KSQLDB_KEY_FILE")
+	certificate, certificateErr := readFileNamedBy(s.name + "_CERT_FILE")
+	key, keyErr := readFileNamedBy(s.name + "_KEY_FILE")
 	if err := errors.Join(certificateErr, keyErr); err != nil || certificate == nil && key == nil {
 		return err
 	}
 	if certificate == nil || key == nil {
-		return errors.New("KSQLDB_CERT_FILE and KSQLDB_KEY_FILE must be set together")
+		return fmt.Errorf("%s_CERT_FILE and %[1]s_KEY_FILE must be set together", s.name)
 	}
 	return WithClientCertificate(certificate, key)(s)
 }

@@ -3,53 +3,51 @@ package client
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 )
 
-const (
-	mediaType    = "application/vnd.ksql.v1+json"
-	maxReplySize = 512 << 20
+const maxReplySize = 512 << 20
 
-	codeSequenceTimeout = 50301
-	codeNotReady        = 50302
-)
+// notRunError is a failure that came before the server looked at a request.
+type notRunError struct{ error }
 
-// notSentError is a failure that came before there was a connection.
-type notSentError struct{ error }
+func (e notRunError) Unwrap() error { return e.error }
 
-func (e notSentError) Unwrap() error { return e.error }
+// request is one HTTP request. Only its path is required.
+type request struct {
+	method, path string
+	body         []byte
+	// wait is how much longer than usual the reply may take.
+	wait time.Duration
+	// secrets are kept out of errors. The default is the service's credentials.
+	secrets *scrubber
+	// refusal returns the *RefusedError that an error reply amounts to, or nil.
+	refusal func(status int, reply errorReply) error
+}
 
-// post sends b once and returns the entities of the reply. The request waits
-// for this client's earlier commands, even on another node of the cluster.
-func (c *Client) post(ctx context.Context, b *batch) ([]entity, error) {
-	body, err := json.Marshal(ksqlRequest{KSQL: b.text(), Properties: b.properties, Sequence: c.sequence.Load()})
-	if err != nil {
-		return nil, notSentError{err}
+func encode[T ksqlRequest | map[string]string](body T) []byte {
+	data, _ := json.Marshal(body) // Strings and integers cannot fail.
+	return data
+}
+
+// fetch makes a request that is safe to repeat, with retries.
+func fetch[T any](ctx context.Context, s *service, r request) (T, error) {
+	return retry(ctx, s.attempts, transient, func() (T, error) { return roundTrip[T](ctx, s, r) })
+}
+
+// roundTrip makes a request once, and decodes its reply.
+func roundTrip[T any](ctx context.Context, s *service, r request) (reply T, err error) {
+	if r.secrets == nil {
+		r.secrets = newScrubber(s.secrets)
 	}
-	return roundTrip[[]entity](ctx, c, "ksql", body, b)
-}
-
-// get fetches path, with retries. The reply may reflect the given secrets.
-func get[T any](ctx context.Context, c *Client, path string, secrets *scrubber) (T, error) {
-	return retry(ctx, c.attempts, transient, func() (T, error) {
-		return roundTrip[T](ctx, c, path, nil, &batch{secrets: secrets})
-	})
-}
-
-// roundTrip makes one request, a GET if body is nil, and decodes its reply.
-// Errors are blamed on, and cleared of the secrets of, b.
-func roundTrip[T any](ctx context.Context, c *Client, path string, body []byte, b *batch) (reply T, err error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	ctx, cancel := context.WithTimeout(ctx, s.timeout+r.wait)
 	defer cancel()
 	// A custom transport may report neither event, so only a search for a
 	// connection that found none proves that nothing was sent.
@@ -59,27 +57,25 @@ func roundTrip[T any](ctx context.Context, c *Client, path string, body []byte, 
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
 
-	method := http.MethodGet
-	if body != nil {
-		method = http.MethodPost
-	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(path).String(), bytes.NewReader(body))
+	address := strings.TrimRight(s.base, "/") + "/" + r.path
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, address, bytes.NewReader(r.body))
 	if err != nil {
-		return reply, notSentError{err}
+		return reply, notRunError{err}
 	}
-	request.Header.Set("Accept", mediaType)
-	request.Header.Set("User-Agent", "ksqldiff")
-	if body != nil {
-		request.Header.Set("Content-Type", mediaType)
+	mediaType := "application/json"
+	if s.name == ksqlDB {
+		mediaType = "application/vnd.ksql.v1+json"
 	}
-	if c.credentials.header != "" {
-		request.Header.Set("Authorization", c.credentials.header)
+	outgoing.Header = s.headers.Clone()
+	outgoing.Header.Set("Accept", mediaType)
+	if r.body != nil {
+		outgoing.Header.Set("Content-Type", mediaType)
 	}
 
-	response, err := c.http.Do(request)
+	response, err := s.http.Do(outgoing)
 	if err != nil {
 		if connecting.Load() && !connected.Load() {
-			err = notSentError{err}
+			err = notRunError{err}
 		}
 		return reply, err
 	}
@@ -90,72 +86,36 @@ func roundTrip[T any](ctx context.Context, c *Client, path string, body []byte, 
 		return reply, fmt.Errorf("read the server's reply: %w", err)
 	case len(data) > maxReplySize:
 		return reply, fmt.Errorf("%w: it is larger than %d MiB", errBadReply, maxReplySize>>20)
-	case response.StatusCode != http.StatusOK:
-		return reply, failure(response.StatusCode, data, b)
+	case response.StatusCode != http.StatusOK && response.StatusCode != http.StatusCreated:
+		return reply, r.failure(response.StatusCode, data)
 	}
 	if err := json.Unmarshal(data, &reply); err != nil {
-		return reply, fmt.Errorf("%w: %s", errBadReply, b.secrets.scrub(err.Error()))
+		return reply, fmt.Errorf("%w: %s", errBadReply, r.secrets.scrub(err.Error()))
 	}
 	return reply, nil
 }
 
-// failure turns a reply other than 200 into a *RefusedError or an *HTTPError.
-func failure(status int, data []byte, b *batch) error {
+// failure turns an error reply into a *RefusedError or an *HTTPError.
+func (r request) failure(status int, data []byte) error {
 	if status >= 300 && status < 400 {
-		return &HTTPError{StatusCode: status, Message: "redirects are not followed; give the server's final URL"}
+		return &HTTPError{StatusCode: status, message: "redirects are not followed; give the server's final URL"}
 	}
 	var reply errorReply
 	if json.Unmarshal(data, &reply) != nil {
 		// A proxy's page may quote the request in any encoding, so it is not shown.
-		return &HTTPError{StatusCode: status}
+		reply = errorReply{}
 	}
-	refused := false
-	switch status {
-	case http.StatusBadRequest, http.StatusConflict:
-		refused = true
-	case http.StatusForbidden:
-		refused = reply.Statement != ""
-	case http.StatusNotFound:
-		// A wrong URL is a 404 too, and must not read as an object that is gone.
-		refused = notFoundMessage().MatchString(reply.Message)
-	case http.StatusInternalServerError:
-		refused = refusalMessage().MatchString(reply.Message)
-	}
-	if !refused || reply.Code == 0 || len(b.statements) == 0 {
-		return &HTTPError{StatusCode: status, Code: reply.Code, Message: b.secrets.scrub(reply.Message)}
-	}
-	return b.refusal(b.blame(reply.Statement, reply.Message), reply.Message, status, reply.Code)
-}
-
-// retry calls try until it succeeds, fails in a way that again rejects, or has
-// been called attempts times. Zero attempts means until ctx ends.
-func retry[T any](ctx context.Context, attempts int, again func(error) bool, try func() (T, error)) (T, error) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier, pauses.MaxInterval = 100*time.Millisecond, 2, 2*time.Second
-	var last error
-	result, err := backoff.Retry(ctx, func() (T, error) {
-		var result T
-		if result, last = try(); last != nil && !again(last) {
-			return result, backoff.Permanent(last)
+	if r.refusal != nil && reply.Code != 0 {
+		if err := r.refusal(status, reply); err != nil {
+			return err
 		}
-		return result, last
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(uint(attempts)), backoff.WithMaxElapsedTime(0))
-	if err != nil && ctx.Err() != nil && !errors.Is(last, ctx.Err()) {
-		return result, fmt.Errorf("%w, after: %w", ctx.Err(), last)
 	}
-	return result, last
-}
-
-// transient reports whether the same request might succeed later.
-func transient(err error) bool {
-	var (
-		failed      *HTTPError
-		refused     *RefusedError
-		certificate *tls.CertificateVerificationError
-	)
-	if errors.As(err, &failed) {
-		status := failed.StatusCode
-		return status >= http.StatusInternalServerError && status != http.StatusNotImplemented || status == http.StatusTooManyRequests
+	err := &HTTPError{status, reply.Code, r.secrets.scrub(reply.Message)}
+	// The message may quote the statement, whose words say nothing of the server.
+	reason := strings.ReplaceAll(reply.Message, "'"+reply.Statement+"'", "")
+	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable ||
+		(status == http.StatusConflict || status >= 500) && busyMessage().MatchString(reason) {
+		return busyError{err}
 	}
-	return !errors.As(err, &refused) && !errors.As(err, &certificate) && !errors.Is(err, errBadReply)
+	return err
 }
