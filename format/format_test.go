@@ -54,6 +54,18 @@ func TestDetails(t *testing.T) {
 		"keywords as names":         {"select emit, map(key), `int` from source", "SELECT emit, map(key), `int`\nFROM source;\n"},
 		"keyword as a variable":     {"define end='x'; define CASE='y'", "DEFINE end = 'x';\nDEFINE CASE = 'y';\n"},
 		"clause after parentheses":  {"select a from s where (a) emit changes", "SELECT a\nFROM s\nWHERE (a)\nEMIT CHANGES;\n"},
+		"a column a line":           {"select\na,\nb from s", "SELECT\n  a,\n  b\nFROM s;\n"},
+		"the first beside SELECT":   {"select a,\n(b) from s", "SELECT\n  a,\n  (b)\nFROM s;\n"},
+		"leading commas":            {"select a\n, b from s", "SELECT\n  a,\n  b\nFROM s;\n"},
+		"a break after SELECT":      {"select\na, b from s", "SELECT\n  a,\n  b\nFROM s;\n"},
+		"a stray break":             {"select a, b,\nc from s", "SELECT a, b, c\nFROM s;\n"},
+		"columns left open":         {"create stream s (\na int) with (x=1)", "CREATE STREAM s (\n  a INT\n) WITH (x = 1);\n"},
+		"WITH left open":            {"create stream s with (\nx=1, y=2)", "CREATE STREAM s WITH (\n  x = 1,\n  y = 2\n);\n"},
+		"names a line":              {"insert into s (\na,\nb) values (1, 2)", "INSERT INTO s (\n  a,\n  b\n)\nVALUES (1, 2);\n"},
+		"alias of a long expression": {
+			"select cast(" + strings.Repeat("x", 60) + " as bigint) as total from s",
+			"SELECT\n  CAST(\n    " + strings.Repeat("x", 60) + " AS BIGINT\n  ) AS total\nFROM s;\n",
+		},
 		"old order of clauses": {
 			"insert into t select a from s emit changes partition by a",
 			"INSERT INTO t\nSELECT a\nFROM s\nEMIT CHANGES\nPARTITION BY a;\n",

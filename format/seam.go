@@ -23,14 +23,13 @@ const (
 	andSeam
 	orSeam
 
-	aliasSeam  // breaks only where the line is full
 	partSeam   // THEN, WITHIN, ON
 	packedSeam // between literals; breaks only where the line is full
 	itemSeam
 	clauseSeam
 )
 
-func (s seam) fills() bool { return s <= comparisonSeam || s == aliasSeam || s == packedSeam }
+func (s seam) fills() bool { return s <= comparisonSeam || s == packedSeam }
 
 func seamOf(op ast.Op) seam {
 	switch op {
@@ -71,10 +70,6 @@ func (s *source) mark(n *ast.Node) bool {
 		s.first(n).seam = clauseSeam // but a short INSERT stays on one line
 	case ast.Within, ast.On:
 		s.first(n).seam = partSeam
-	case ast.Item:
-		if n.Text() != "" {
-			s.after(n.First).seam = aliasSeam
-		}
 	case ast.AlterStream, ast.AlterTable:
 		s.words[s.indexAt(n.Span.Start)+3].seam = itemSeam // after ALTER STREAM name
 	case ast.Columns, ast.Names:
@@ -84,10 +79,11 @@ func (s *source) mark(n *ast.Node) bool {
 			w.text = strings.ToUpper(w.text)
 		}
 	case ast.Binary:
-		w := s.after(n.First)
+		left, _ := n.Operands()
+		w := s.after(left)
 		w.seam, w.operator = seamOf(n.Op), true
 	case ast.And, ast.Or:
-		for operand := n.First; operand.Next != nil; operand = operand.Next {
+		for operand := n.FirstChild(); operand.NextSibling() != nil; operand = operand.NextSibling() {
 			if w := s.after(operand); n.Kind == ast.And {
 				w.seam = andSeam
 			} else {
@@ -95,16 +91,42 @@ func (s *source) mark(n *ast.Node) bool {
 			}
 		}
 	case ast.When:
-		w := s.first(n)
-		w.seam, w.forced = itemSeam, n.Next != nil && n.Next.Kind == ast.When
-		s.after(n.First).seam = partSeam
+		w, next := s.first(n), n.NextSibling()
+		w.seam, w.forced = itemSeam, next != nil && next.Kind == ast.When
+		condition, _ := n.Operands()
+		s.after(condition).seam = partSeam
 	case ast.Else:
 		s.first(n).seam = itemSeam
 	}
-	if isPlainList(n) {
+	if stacked := s.keepBreaks(n); !stacked && isPlainList(n) {
 		s.last(n).packs = true
 	}
 	return true
+}
+
+// keepBreaks holds a SELECT, column or WITH list open if its author broke it after
+// the opening or between all its items, and reports the latter.
+func (s *source) keepBreaks(list *ast.Node) (stacked bool) {
+	opening := 1
+	switch list.Kind {
+	case ast.Properties:
+		opening = 2 // WITH (
+	case ast.Select, ast.Columns, ast.Names:
+	default:
+		return false
+	}
+	second := list.FirstChild().NextSibling()
+	stacked = second != nil
+	for item := second; item != nil && stacked; item = item.NextSibling() {
+		comma := s.indexAt(item.Span.Start)
+		for s.words[comma].text != "," {
+			comma--
+		}
+		stacked = s.startsLine(comma) || s.startsLine(comma+1)
+	}
+	first := s.indexAt(list.Span.Start) + opening
+	s.words[first].forced = stacked || s.startsLine(first)
+	return stacked
 }
 
 func (w *word) startClause() { w.seam, w.forced = clauseSeam, true }
@@ -128,18 +150,20 @@ func (s *source) markClauses(query *ast.Node) {
 // isPlainList reports whether n is a list of literals or names, which would be
 // no easier to read with a line for each.
 func isPlainList(n *ast.Node) bool {
-	item := n.First
+	items := n.Children()
 	switch n.Kind {
 	case ast.In:
-		item = item.Next
+		items = n.Choices()
 	case ast.Array, ast.Values, ast.Names:
 	default:
 		return false
 	}
-	for item != nil && (item.Kind.IsLiteral() || item.Kind == ast.Variable || item.Kind == ast.Name) {
-		item = item.Next
+	for item := range items {
+		if !item.Kind.IsLiteral() && item.Kind != ast.Variable && item.Kind != ast.Name {
+			return false
+		}
 	}
-	return item == nil
+	return true
 }
 
 // pairBrackets finds the end of each bracket and CASE, and puts a seam after

@@ -123,6 +123,12 @@ func tidyComment(text string) string {
 
 func (s *source) commentsBefore(w *word) []comment { return s.comments[w.firstComment:w.endComment] }
 
+// startsLine reports whether there is a line break in the gap before word i.
+func (s *source) startsLine(i int) bool {
+	w := &s.words[i]
+	return w.lineBreaks > 0 || slices.ContainsFunc(s.commentsBefore(w), func(c comment) bool { return c.lineBreaks > 0 })
+}
+
 // startsItem reports whether a comment before word i is about that word, and not
 // about the one before it.
 func (s *source) startsItem(i int) bool {
