@@ -1,24 +1,21 @@
-// Package catalog knows which sources, custom types and topics exist, and what
-// columns and types a query over them yields.
+// Package catalog says what is known of the world outside a script: the server's
+// settings and functions, the sources that exist, schemas, and connectors.
 //
-// A [Catalog] is built from scripts or from a server's state. It resolves
-// columns, expands * and x->*, generates names as the server does, and infers
-// types through chains of queries. What it cannot know stays unknown: a nil
-// [Type], a [Source.Partial], a zero in a [Topic]. Nothing is guessed.
+// A [Catalog] is the one environment that packages check, diff and plan take. What it
+// does not hold is unknown, which is never taken for wrong, nor for the same.
 package catalog
 
 import (
-	"cmp"
-	"strings"
+	"sync"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// Settings is what a server's configuration adds to a statement's meaning. The
-// zero Settings is the newest server, as it comes.
+// Settings is what a server's configuration and its neighbours add to a statement's
+// meaning. The zero Settings is the newest server, as it comes. Where a catalog has a
+// server's state, that fills in what is left empty here.
 type Settings struct {
 	Version syntax.Version
 	// TopicPrefix is ksql.output.topic.name.prefix.
@@ -26,39 +23,55 @@ type Settings struct {
 	// KeyFormat and ValueFormat are ksql.persistence.default.format.key and
 	// .value. The first defaults to KAFKA, and the second has no default.
 	KeyFormat, ValueFormat string
-	// Complete says that the prefix and the formats are the server's even where
-	// they are empty, as when they were read from it.
-	Complete bool
 	// Functions holds user-defined functions by upper-case name.
 	Functions map[string]Function
+	// AllFunctions says that there are no others, so that a call of one is an error.
+	AllFunctions bool
+	// Schemas gives the columns of sources that declare none. It may be nil.
+	Schemas Schemas
+	// Compatibility is the level to assume where Schemas gives none. The default is BACKWARD.
+	Compatibility string
 }
 
-// DefaultFormat returns the format that the server gives to a key or a value
-// where a CREATE without a query names none, or "".
-func (s Settings) DefaultFormat(key bool) string {
-	if key {
-		return strings.ToUpper(cmp.Or(s.KeyFormat, "KAFKA"))
-	}
-	return strings.ToUpper(s.ValueFormat)
+// FunctionKind says how a function takes part in a query. The zero kind is not known.
+type FunctionKind uint8
+
+// The kinds of function.
+const (
+	ScalarFunction FunctionKind = iota + 1
+	AggregateFunction
+	TableFunction
+)
+
+// Function describes a user-defined function.
+type Function struct {
+	Kind FunctionKind
+	// Result gives the type of a call from the types of its arguments, any of
+	// which may be nil. A lambda counts as the type of its body. It may be nil, and
+	// returns nil if it cannot tell.
+	Result func(arguments []*Type) *Type
 }
 
-// Catalog is an immutable set of sources, types and topics, safe for concurrent
-// use. A nil *Catalog is an empty one.
+// Returning is the [Function.Result] of a function that has one result type.
+func Returning(t *Type) func([]*Type) *Type { return func([]*Type) *Type { return t } }
+
+// Topic is a Kafka topic. A setting that is not known is zero.
+type Topic struct {
+	Name        string
+	Partitions  int
+	Replicas    int
+	RetentionMS int64
+}
+
+// Catalog is [Settings] and the scripts that define what exists. It is immutable, and
+// safe for concurrent use. A nil *Catalog is an empty one.
 type Catalog struct {
-	// base holds what the catalog was built upon; its own entries hide base's.
-	base     *Catalog
 	settings Settings
-	stored   bool // this layer is a server's stored text
-	// building is the layer's script, until all of that is resolved.
-	building *script.Script
+	base     *Catalog
+	added    *script.Script
 
-	definitions []*Definition
-	sources     map[string]*Definition
-	others      map[*script.Definition]*Definition
-	types       map[string]*Type
-	topics      map[string]*Topic
-	inserts     map[string]bool // by sink
-	described   map[string]*cluster.Source
+	once     sync.Once
+	resolved any // its type belongs to a package that imports this one
 }
 
 // New returns an empty catalog.
@@ -76,84 +89,25 @@ func Parse(sql string, opts ...syntax.Option) (*Catalog, error) {
 // FromState returns the catalog of a server, with the server's settings.
 func FromState(state *cluster.State) *Catalog { return New(Settings{}).With(script.FromState(state)) }
 
-// Settings returns the settings in force.
-func (c *Catalog) Settings() Settings {
+// With returns c plus what a script defines, which hides c's objects of the same names.
+func (c *Catalog) With(s *script.Script) *Catalog {
 	if c == nil {
-		return Settings{}
+		c = New(Settings{})
 	}
-	return c.settings
+	return &Catalog{base: c, added: s}
 }
 
-// WithSettings returns c with other settings for what is resolved from now on.
-func (c *Catalog) WithSettings(settings Settings) *Catalog {
-	return &Catalog{base: c, settings: settings}
-}
-
-func find[V any](c *Catalog, table func(*Catalog) map[string]V, name string) (value V, ok bool) {
-	for ; c != nil && !ok; c = c.base {
-		value, ok = table(c)[name]
-	}
-	return value, ok
-}
-
-// Source returns the stream or table of that exact name, or nil.
-func (c *Catalog) Source(name string) *Source {
-	if c != nil && c.building != nil && c.sources[name] == nil && c.onCycle(identity.Source, name) {
-		return nil
-	}
-	return c.latestSource(name)
-}
-
-// onCycle reports whether a name that the layer does not hold yet is still to
-// come, which only a cycle can cause. An older object of that name is not meant.
-func (c *Catalog) onCycle(kind identity.Kind, name string) bool {
-	return c.building.Lookup(identity.Key{Kind: kind, Name: name}) != nil
-}
-
-func (c *Catalog) latestSource(name string) *Source {
-	if d, ok := find(c, func(c *Catalog) map[string]*Definition { return c.sources }, name); ok {
-		return d.Source
-	}
-	return nil
-}
-
-// Type returns the custom type of that upper-case name, or nil.
-func (c *Catalog) Type(name string) *Type {
-	if c != nil && c.building != nil && c.types[name] == nil && c.onCycle(identity.Type, name) {
-		return nil
-	}
-	t, _ := find(c, func(c *Catalog) map[string]*Type { return c.types }, name)
-	return t
-}
-
-// Topic returns a topic that some source is on.
-func (c *Catalog) Topic(name string) (Topic, bool) {
-	if topic, ok := find(c, func(c *Catalog) map[string]*Topic { return c.topics }, name); ok {
-		return *topic, true
-	}
-	return Topic{}, false
-}
-
-// HasInsert reports whether an INSERT INTO query writes to the source.
-func (c *Catalog) HasInsert(sink string) bool {
-	_, ok := find(c, func(c *Catalog) map[string]bool { return c.inserts }, sink)
-	return ok
-}
-
-// Definitions returns the definitions of the script that was added last, each
-// after those that it uses.
-func (c *Catalog) Definitions() []*Definition {
-	if c == nil {
-		return nil
-	}
-	return c.definitions
-}
-
-func (c *Catalog) function(name string) (Function, bool) {
-	name = strings.ToUpper(name)
-	if f, ok := c.settings.Functions[name]; ok {
-		return f, true
-	}
-	f, ok := builtins()[name]
-	return f, ok
+// Resolve is how this module's other packages read a catalog: they start from its
+// settings and add each script in turn. That is done once for each catalog, and the
+// result is kept, so every caller must pass the same two functions.
+func Resolve[T any](c *Catalog, start func(Settings) *T, add func(*T, *script.Script) *T) *T {
+	c.once.Do(func() {
+		if c.base == nil {
+			c.resolved = start(c.settings)
+		} else {
+			c.resolved = add(Resolve(c.base, start, add), c.added)
+		}
+	})
+	resolved, _ := c.resolved.(*T)
+	return resolved
 }

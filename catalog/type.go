@@ -15,7 +15,7 @@ type Type struct {
 	key, element     *Type
 	fields           []Field
 	byName           map[string]*Type // for a wide struct only
-	custom           bool             // base is the name of a custom type that is not in the catalog
+	custom           bool             // see Named
 	partial          bool             // something inside is unknown
 	size             int              // parts, when written out
 }
@@ -37,9 +37,6 @@ var (
 	Date      = primitive("DATE")
 	Time      = primitive("TIME")
 	Timestamp = primitive("TIMESTAMP")
-
-	// null is the type of NULL, which fits anywhere and which no column has.
-	null = primitive("NULL")
 )
 
 const (
@@ -51,14 +48,9 @@ const (
 
 func primitive(name string) *Type { return &Type{base: name, size: 1} }
 
-func primitiveNamed(name string) *Type {
-	for _, t := range [...]*Type{String, Integer, BigInt, Double, Boolean, Timestamp, Date, Time, Bytes} {
-		if t.base == name {
-			return t
-		}
-	}
-	return nil
-}
+// Named returns a type of which only the name is known, such as a custom type that
+// nothing defines. It equals only a type of that name.
+func Named(name string) *Type { return &Type{base: name, custom: true, partial: true, size: 1} }
 
 // Decimal returns DECIMAL(precision, scale).
 func Decimal(precision, scale int) *Type {
@@ -78,6 +70,7 @@ func Map(key, value *Type) *Type {
 // Struct returns STRUCT<fields>.
 func Struct(fields ...Field) *Type {
 	t := &Type{base: structBase, fields: fields, size: 1}
+	const fastestToScan = 32
 	if len(fields) > fastestToScan {
 		t.byName = make(map[string]*Type, len(fields))
 		for _, field := range fields {
@@ -100,7 +93,8 @@ func (t *Type) holding(part *Type) *Type {
 		return nil
 	}
 	t.partial = t.partial || !part.Known()
-	if t.size++; part != nil {
+	t.size++
+	if part != nil {
 		t.size += part.size
 	}
 	if t.size > maxTypeSize {
@@ -110,7 +104,7 @@ func (t *Type) holding(part *Type) *Type {
 }
 
 // Known reports whether the whole type is known.
-func (t *Type) Known() bool { return t != nil && !t.partial && t != null }
+func (t *Type) Known() bool { return t != nil && !t.partial }
 
 // Base returns the type's keyword, such as STRING or ARRAY, or "" if unknown.
 func (t *Type) Base() string {
@@ -152,28 +146,18 @@ func (t *Type) Fields() []Field {
 	return t.fields
 }
 
-func (t *Type) field(name string) *Type {
+// Field returns the type of a STRUCT's field, and whether it has one of that exact name.
+func (t *Type) Field(name string) (*Type, bool) {
 	if t != nil && t.byName != nil {
-		return t.byName[name]
+		found, ok := t.byName[name]
+		return found, ok
 	}
 	for _, field := range t.Fields() {
 		if field.Name == name {
-			return field.Type
+			return field.Type, true
 		}
 	}
-	return nil
-}
-
-func (t *Type) repeatsField() bool {
-	if t != nil && t.byName != nil {
-		return len(t.byName) < len(t.fields)
-	}
-	for i, field := range t.Fields() {
-		if slices.ContainsFunc(t.fields[:i], func(earlier Field) bool { return earlier.Name == field.Name }) {
-			return true
-		}
-	}
-	return false
+	return nil, false
 }
 
 // Equal reports whether two types are written alike, unknown parts included.
@@ -184,17 +168,6 @@ func (t *Type) Equal(other *Type) bool {
 	return t.base == other.base && t.custom == other.custom && t.precision == other.precision && t.scale == other.scale &&
 		t.key.Equal(other.key) && t.element.Equal(other.element) &&
 		slices.EqualFunc(t.fields, other.fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
-}
-
-// Conflicts reports whether two types differ whatever their unknown parts are.
-func (t *Type) Conflicts(other *Type) bool {
-	if t == other || t.Base() == "" || other.Base() == "" {
-		return false
-	}
-	return t.base != other.base ||
-		t.precision > 0 && other.precision > 0 && (t.precision != other.precision || t.scale != other.scale) ||
-		t.key.Conflicts(other.key) || t.element.Conflicts(other.element) ||
-		!slices.EqualFunc(t.fields, other.fields, func(a, b Field) bool { return a.Name == b.Name && !a.Type.Conflicts(b.Type) })
 }
 
 // String returns the type as KSQL, with "?" for each unknown part.

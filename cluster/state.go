@@ -35,6 +35,14 @@ type State struct {
 	// Functions gives the kind of each function, SCALAR, AGGREGATE or TABLE, by its
 	// upper-case name. It is nil if the server would not list them.
 	Functions map[string]string `json:"functions,omitzero"`
+
+	// The rest is in no snapshot.
+
+	// Offsets holds, by ID, how far those queries have read that are about to change in place.
+	Offsets map[string][]Offset `json:"-"`
+	// ConnectorSettings returns what Kafka Connect holds for a connector, passwords
+	// included. It is nil where Kafka Connect was not asked.
+	ConnectorSettings func(name string) map[string]string `json:"-"`
 }
 
 // Info identifies a server.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/graph"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -119,14 +120,14 @@ func (g *Graph) linkDefinitions() {
 			connectors = append(connectors, i)
 			continue
 		}
-		for _, name := range d.Reads() {
-			g.link(g.source(name), i, Read)
+		for relation := range d.Statement.Query().Relations() {
+			g.link(g.source(relation.Text()), i, Read)
 		}
-		for _, name := range d.Types() {
+		for _, name := range d.Statement.CustomTypes() {
 			g.link(g.mention(identity.Key{Kind: identity.Type, Name: name}), i, Use)
 		}
 		if d.Key.Kind == identity.Insert {
-			g.link(i, g.source(d.Sink()), Write)
+			g.link(i, g.source(d.Statement.Text()), Write)
 		} else if d.Key.Kind.IsSource() && !g.onServer { // a description names the topic
 			g.linkTopic(i, g.topicOf(d))
 		}
@@ -136,7 +137,7 @@ func (g *Graph) linkDefinitions() {
 
 func (g *Graph) topicOf(d *script.Definition) string {
 	topic := d.Statement.PropertyText(property.Topic)
-	if topic == "" && d.Query() != nil {
+	if topic == "" && d.Statement.Query() != nil {
 		return g.topicPrefix + d.Key.Name
 	}
 	return topic
@@ -161,21 +162,25 @@ func (g *Graph) linkTopic(source int32, name string) {
 // is kept only where nothing else explains it.
 func (g *Graph) finish() {
 	indexOut := func() {
-		g.out = newAdjacency(len(g.nodes), len(g.edges), func(e int) int32 { return g.edges[e].from })
+		g.out = graph.NewAdjacency(len(g.nodes), len(g.edges), func(e int) int32 { return g.edges[e].from })
 	}
 	indexOut()
 	const repeated Relation = 0
 	latest := make([]*edge, len(g.nodes)) // by target
-	for _, at := range g.out.items {
-		e := &g.edges[at]
-		if first := latest[e.to]; first != nil && first.from == e.from {
-			first.relation, e.relation = min(first.relation, e.relation), repeated
-		} else {
-			latest[e.to] = e
+	for from := range int32(len(g.nodes)) {
+		for _, at := range g.out.Of(from) {
+			e := &g.edges[at]
+			if first := latest[e.to]; first != nil && first.from == from {
+				first.relation, e.relation = min(first.relation, e.relation), repeated
+			} else {
+				latest[e.to] = e
+			}
 		}
 	}
-	if g.edges = slices.DeleteFunc(g.edges, func(e edge) bool { return e.relation == repeated }); len(g.edges) < len(g.out.items) {
+	count := len(g.edges)
+	g.edges = slices.DeleteFunc(g.edges, func(e edge) bool { return e.relation == repeated })
+	if len(g.edges) < count {
 		indexOut()
 	}
-	g.in = newAdjacency(len(g.nodes), len(g.edges), func(e int) int32 { return g.edges[e].to })
+	g.in = graph.NewAdjacency(len(g.nodes), len(g.edges), func(e int) int32 { return g.edges[e].to })
 }

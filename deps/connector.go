@@ -7,52 +7,37 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/connect"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
-	"github.com/ksqldiff/ksqldiff/internal/lazy"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
-// topicName is what Kafka allows. Any other value, such as a config provider's
-// placeholder, must stay out of the graph.
-var topicName = lazy.Regexp(`^[a-zA-Z0-9._-]{1,249}$`)
-
-// linkConnectors reads only the settings named here, since others hold secrets.
-// A prefix or a pattern picks among the known topics and is never shown.
+// linkConnectors ties each to its topics. A prefix or a pattern picks among the known ones.
 func (g *Graph) linkConnectors(connectors []int32) {
 	if len(connectors) == 0 {
 		return
 	}
-	for _, i := range connectors {
-		for _, setting := range [...]string{"topics", "topic", "kafka.topic"} {
-			for name := range strings.SplitSeq(g.setting(i, setting), ",") {
-				if name = strings.TrimSpace(name); topicName().MatchString(name) {
-					g.linkConnector(i, name)
-				}
-			}
+	topics := make([]connect.Topics, len(connectors))
+	for at, i := range connectors {
+		topics[at] = connect.TopicsOf(g.nodes[i].Definition.Statement.Node)
+		for _, name := range topics[at].Names {
+			g.linkConnector(i, name)
 		}
 	}
 	known := slices.Sorted(maps.Keys(g.topics))
-	for _, i := range connectors {
-		for _, name := range g.matchingTopics(i, known) {
+	for at, i := range connectors {
+		for _, name := range matching(topics[at], known) {
 			g.linkConnector(i, name)
 		}
 	}
 }
 
-func (g *Graph) matchingTopics(connector int32, known []string) (names []string) {
-	if g.nodes[connector].isSourceConnector() {
-		if prefix := g.setting(connector, "topic.prefix"); prefix != "" { // JDBC, and Debezium from 2.0
-			return withPrefix(known, prefix)
-		}
-		if server := g.setting(connector, "database.server.name"); server != "" { // older Debezium
-			return withPrefix(known, server+".")
-		}
-		return nil
+func matching(topics connect.Topics, known []string) (names []string) {
+	if topics.Prefix != "" {
+		return withPrefix(known, topics.Prefix)
 	}
-	text := g.setting(connector, "topics.regex")
-	pattern, err := regexp.Compile(text)
-	if text == "" || err != nil { // Java's patterns go beyond Go's; such a one ties nothing
+	pattern, err := regexp.Compile(topics.Pattern)
+	if topics.Pattern == "" || err != nil { // Java's patterns go beyond Go's; such a one ties nothing
 		return nil
 	}
 	pattern.Longest()
@@ -74,16 +59,8 @@ func withPrefix(sorted []string, prefix string) []string {
 	return sorted[start:end]
 }
 
-func (g *Graph) setting(connector int32, name string) string {
-	return strings.TrimSpace(g.nodes[connector].Definition.Statement.PropertyText(name))
-}
-
-func (n *Node) isSourceConnector() bool {
-	return n.Key.Kind == identity.Connector && n.Definition != nil && n.Definition.Statement.Flags&ast.SourceFlag != 0
-}
-
 func (g *Graph) linkConnector(connector int32, name string) {
-	if topic := g.topic(name); g.nodes[connector].isSourceConnector() {
+	if topic := g.topic(name); connect.IsSource(g.nodes[connector].Definition.Statement.Node) {
 		g.link(connector, topic, Write)
 	} else {
 		g.link(topic, connector, Read)

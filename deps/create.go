@@ -45,7 +45,7 @@ func (g *Graph) create(chosen *set) (Order, error) {
 		}
 	}
 	for i := range int32(len(g.nodes)) {
-		if g.nodes[i].Key.Kind == Topic && len(g.in.of(i))+len(g.out.of(i)) > 1 {
+		if g.nodes[i].Key.Kind == Topic && len(g.in.Of(i))+len(g.out.Of(i)) > 1 {
 			s.prefer(g.topicStages(i, chosen, s.main))
 		}
 	}
@@ -70,7 +70,7 @@ func (g *Graph) topicStages(topic int32, chosen *set, tasks []int32) [][]int32 {
 		relying         // needs the schemas too, or is a sink connector
 	)
 	stages := make([][]int32, relying+1)
-	for _, side := range [...][]int32{g.in.of(topic), g.out.of(topic)} {
+	for _, side := range [...][]int32{g.in.Of(topic), g.out.Of(topic)} {
 		for _, at := range side {
 			e := g.edges[at]
 			if !chosen.has[e.owner()] {
@@ -82,8 +82,7 @@ func (g *Graph) topicStages(topic int32, chosen *set, tasks []int32) [][]int32 {
 				stage = feeding
 			case e.relation == Write:
 				stage = derived
-			case !statement.Declares(property.Value):
-			case property.UsesRegistry(statement.PropertyText(property.KeyFormat)) && !statement.Declares(property.Key):
+			case !statement.Declares(property.Value) || statement.Infers(property.Key):
 			case statement.Property(property.Partitions) != nil:
 				stage = sized
 			default:
@@ -144,7 +143,7 @@ func (g *Graph) Rebuild(tainted ...identity.Key) (Order, error) {
 func (g *Graph) addMissingNeeds(s *set) {
 	for next := 0; next < len(s.members) && g.standing != g; next++ {
 		i := s.members[next]
-		for _, side := range [...][]int32{g.in.of(i), g.out.of(i)} {
+		for _, side := range [...][]int32{g.in.Of(i), g.out.Of(i)} {
 			for _, at := range side {
 				e := g.edges[at]
 				needed := e.from + e.to - i

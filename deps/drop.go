@@ -86,5 +86,5 @@ func (g *Graph) terminatesOwnQuery(source int32) bool {
 	// From 6.2 the DROP stops the query, though servers have left it running
 	// where an INSERT INTO wrote to the source too.
 	return g.version == (syntax.Version{}) || !release.DropStopsQuery.In(g.version) ||
-		slices.ContainsFunc(g.in.of(source), func(e int32) bool { return g.edges[e].relation == Write })
+		slices.ContainsFunc(g.in.Of(source), func(e int32) bool { return g.edges[e].relation == Write })
 }

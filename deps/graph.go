@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/graph"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -66,7 +67,7 @@ type Edge struct {
 type Graph struct {
 	nodes   []Node
 	edges   []edge
-	out, in adjacency // of indexes into edges
+	out, in graph.Adjacency // of indexes into edges
 
 	// Sources and topics are nearly all of a graph, and a name hashes much faster
 	// than a key.
@@ -186,7 +187,7 @@ func (n *Node) isDerived() bool {
 	if n.Definition == nil {
 		return n.Key.Kind.IsSource() && len(n.QueryIDs) > 0
 	}
-	return n.Key.Kind.IsSource() && n.Definition.Query() != nil
+	return n.Key.Kind.IsSource() && n.Definition.Statement.Query() != nil
 }
 
 func (g *Graph) compareNodes(a, b int32) int { return compareKeys(&g.nodes[a].Key, &g.nodes[b].Key) }
@@ -201,8 +202,8 @@ func (g *Graph) sortedNodes() []int32 {
 }
 
 func (g *Graph) sortedOut(i int32) []edge {
-	edges := make([]edge, len(g.out.of(i)))
-	for at, e := range g.out.of(i) {
+	edges := make([]edge, len(g.out.Of(i)))
+	for at, e := range g.out.Of(i) {
 		edges[at] = g.edges[e]
 	}
 	slices.SortFunc(edges, func(a, b edge) int { return g.compareNodes(a.to, b.to) })

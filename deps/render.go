@@ -20,7 +20,7 @@ const maxTreeDepth = 16
 func (g *Graph) WriteTree(w io.Writer) error {
 	t := tree{graph: g, out: bufio.NewWriter(w), expanded: make([]bool, len(g.nodes))}
 	nodes := g.sortedNodes()
-	roots := slices.DeleteFunc(slices.Clone(nodes), func(i int32) bool { return len(g.in.of(i)) > 0 })
+	roots := slices.DeleteFunc(slices.Clone(nodes), func(i int32) bool { return len(g.in.Of(i)) > 0 })
 	for _, root := range slices.Concat(roots, nodes) { // no root leads into a loop that nothing feeds
 		if t.expanded[root] {
 			continue
@@ -55,7 +55,7 @@ func (t *tree) branches(parent int32, indent string, depth int) {
 		seen := t.expanded[e.to]
 		t.expanded[e.to] = true
 		switch {
-		case len(t.graph.out.of(e.to)) == 0:
+		case len(t.graph.out.Of(e.to)) == 0:
 			fmt.Fprint(t.out, "\n")
 		case seen:
 			fmt.Fprint(t.out, " (repeated)\n")

@@ -7,15 +7,17 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/graph"
 )
 
 // schedule sorts tasks under requirements, which must hold, and preferences,
 // which give way. Nothing in it recurses, so a chain can be of any length.
 type schedule struct {
-	graph *Graph
-	tasks []task
-	arcs  []arc
-	main  []int32 // by node: the task after which it has been created, or is gone
+	graph  *Graph
+	tasks  []task
+	arcs   []graph.Arc
+	yields []bool  // by arc: it is only a preference
+	main   []int32 // by node: the task after which it has been created, or is gone
 }
 
 // task is a step to be, or else a gate: a point with no action that joins many
@@ -26,13 +28,8 @@ type task struct {
 	query  int32 // an index into the node's QueryIDs
 }
 
-type arc struct {
-	before, after int32
-	yields        bool
-}
-
 func (g *Graph) newSchedule(size int) *schedule {
-	return &schedule{graph: g, tasks: make([]task, 0, size+1), arcs: make([]arc, 0, 2*size), main: make([]int32, len(g.nodes))}
+	return &schedule{graph: g, tasks: make([]task, 0, size+1), arcs: make([]graph.Arc, 0, 2*size), main: make([]int32, len(g.nodes))}
 }
 
 func (s *schedule) add(t task) int32 {
@@ -42,7 +39,13 @@ func (s *schedule) add(t task) int32 {
 
 func (s *schedule) addGate() int32 { return s.add(task{}) }
 
-func (s *schedule) require(before, after int32) { s.arcs = append(s.arcs, arc{before, after, false}) }
+func (s *schedule) require(before, after int32) { s.addArc(before, after, false) }
+
+func (s *schedule) addArc(before, after int32, yields bool) {
+	s.arcs, s.yields = append(s.arcs, graph.Arc{Before: before, After: after}), append(s.yields, yields)
+}
+
+func (s *schedule) isGate(t int32) bool { return s.tasks[t].action == "" }
 
 // prefer puts each stage of tasks before the later ones, where that is possible.
 func (s *schedule) prefer(stages [][]int32) {
@@ -51,7 +54,7 @@ func (s *schedule) prefer(stages [][]int32) {
 		if len(stage) > 0 && len(earlier) > 0 {
 			gate := s.addGate()
 			for _, t := range earlier {
-				s.arcs = append(s.arcs, arc{t, gate, true})
+				s.addArc(t, gate, true)
 			}
 			for _, t := range stage {
 				s.require(gate, t)
@@ -78,18 +81,18 @@ func (s *schedule) split(chosen *set, isLate func(*Node) bool) [][]int32 {
 }
 
 func (s *schedule) order() (Order, *CycleError) {
-	waves, _, done := s.waves()
+	waves, done := graph.Waves(len(s.tasks), s.arcs, s.isGate)
 	if !done {
 		s.giveWay()
-		var waiting []int32
-		if waves, waiting, done = s.waves(); !done {
-			return Order{}, s.cycle(waiting)
-		}
+		waves, done = graph.Waves(len(s.tasks), s.arcs, s.isGate)
+	}
+	if !done {
+		return Order{}, s.cycle(waves)
 	}
 	order := Order{Steps: slices.Grow([]Step(nil), len(s.tasks))}
-	byWave := newAdjacency(len(s.tasks), len(s.tasks), func(t int) int32 { return waves[t] })
+	byWave := graph.NewAdjacency(len(s.tasks), len(s.tasks), func(t int) int32 { return waves[t] })
 	for wave := range int32(len(s.tasks)) {
-		tasks := slices.DeleteFunc(byWave.of(wave), func(t int32) bool { return s.tasks[t].action == "" })
+		tasks := slices.DeleteFunc(byWave.Of(wave), s.isGate)
 		s.sort(tasks)
 		for _, t := range tasks {
 			order.Steps = append(order.Steps, s.step(s.tasks[t], int(wave)))
@@ -101,14 +104,20 @@ func (s *schedule) order() (Order, *CycleError) {
 // giveWay removes the preferences that close a cycle. Preferences never form one
 // alone, so it is enough to remove those that follow a requirement on it.
 func (s *schedule) giveWay() {
-	component, required := s.components(), make([]bool, len(s.tasks))
-	onCycle := func(a arc) bool { return component[a.before] == component[a.after] }
+	component, required := graph.Components(len(s.tasks), s.arcs), make([]bool, len(s.tasks))
+	onCycle := func(a graph.Arc) bool { return component[a.Before] == component[a.After] }
 	for _, a := range s.arcs {
-		if onCycle(a) && s.tasks[a.before].action != "" {
-			required[a.after] = true
+		if onCycle(a) && !s.isGate(a.Before) {
+			required[a.After] = true
 		}
 	}
-	s.arcs = slices.DeleteFunc(s.arcs, func(a arc) bool { return a.yields && onCycle(a) && required[a.before] })
+	kept := s.arcs[:0]
+	for i, a := range s.arcs {
+		if !s.yields[i] || !onCycle(a) || !required[a.Before] {
+			kept = append(kept, a)
+		}
+	}
+	s.arcs = kept
 }
 
 func (s *schedule) step(t task, wave int) Step {
@@ -173,91 +182,12 @@ func (s *schedule) compareTasks(i, j int32) int {
 	return s.graph.compareNodes(a.node, b.node)
 }
 
-func (s *schedule) outgoing() adjacency {
-	return newAdjacency(len(s.tasks), len(s.arcs), func(a int) int32 { return s.arcs[a].before })
-}
-
-func (s *schedule) incoming() adjacency {
-	return newAdjacency(len(s.tasks), len(s.arcs), func(a int) int32 { return s.arcs[a].after })
-}
-
-// waves gives each task its earliest wave. Where a cycle stops that, waiting is
-// above zero for each task on it or behind it.
-func (s *schedule) waves() (waves, waiting []int32, done bool) {
-	waves, waiting = make([]int32, len(s.tasks)), make([]int32, len(s.tasks))
-	for _, a := range s.arcs {
-		waiting[a.after]++
-	}
-	ready := make([]int32, 0, len(s.tasks))
-	for t, count := range waiting {
-		if count == 0 {
-			ready = append(ready, int32(t))
-		}
-	}
-	out := s.outgoing()
-	for next := 0; next < len(ready); next++ {
-		t := ready[next]
-		later := waves[t]
-		if s.tasks[t].action != "" {
-			later++
-		}
-		for _, a := range out.of(t) {
-			after := s.arcs[a].after
-			waves[after] = max(waves[after], later)
-			if waiting[after]--; waiting[after] == 0 {
-				ready = append(ready, after)
-			}
-		}
-	}
-	return waves, waiting, len(ready) == len(s.tasks)
-}
-
-// components gives two tasks the same number when a cycle joins them, by
-// Kosaraju's algorithm.
-func (s *schedule) components() []int32 {
-	out, in := s.outgoing(), s.incoming()
-	seen, followed := make([]bool, len(s.tasks)), make([]int, len(s.tasks))
-	var finished, stack []int32
-	for root := range int32(len(s.tasks)) {
-		if !seen[root] {
-			seen[root], stack = true, append(stack, root)
-		}
-		for len(stack) > 0 {
-			t := stack[len(stack)-1]
-			if followed[t] == len(out.of(t)) {
-				finished, stack = append(finished, t), stack[:len(stack)-1]
-				continue
-			}
-			if after := s.arcs[out.of(t)[followed[t]]].after; !seen[after] {
-				seen[after], stack = true, append(stack, after)
-			}
-			followed[t]++
-		}
-	}
-	component := make([]int32, len(s.tasks))
-	for _, root := range slices.Backward(finished) {
-		if component[root] == 0 {
-			component[root], stack = root+1, append(stack, root)
-		}
-		for len(stack) > 0 {
-			t := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			for _, a := range in.of(t) {
-				if before := s.arcs[a].before; component[before] == 0 {
-					component[before], stack = root+1, append(stack, before)
-				}
-			}
-		}
-	}
-	return component
-}
-
 // cycle follows what the waiting tasks wait for until it comes round. It takes
 // the first by name at each choice, so the path is the same in any script order.
-func (s *schedule) cycle(waiting []int32) *CycleError {
+func (s *schedule) cycle(waves []int32) *CycleError {
 	const none = -1
 	first := func(t, other int32) int32 {
-		if waiting[other] > 0 && (t == none || s.compareTasks(other, t) < 0) {
+		if waves[other] == graph.Stuck && (t == none || s.compareTasks(other, t) < 0) {
 			return other
 		}
 		return t
@@ -266,14 +196,14 @@ func (s *schedule) cycle(waiting []int32) *CycleError {
 	for other := range int32(len(s.tasks)) {
 		t = first(t, other)
 	}
-	in, place := s.incoming(), make([]int, len(s.tasks))
+	in, place := graph.Incoming(len(s.tasks), s.arcs), make([]int, len(s.tasks))
 	var path []identity.Key
 	for place[t] == 0 {
 		path = append(path, s.graph.nodes[s.tasks[t].node].Key)
 		place[t] = len(path)
 		before := int32(none)
-		for _, a := range in.of(t) {
-			before = first(before, s.arcs[a].before)
+		for _, a := range in.Of(t) {
+			before = first(before, s.arcs[a].Before)
 		}
 		t = before
 	}

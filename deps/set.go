@@ -61,7 +61,7 @@ func (g *Graph) counterpart(other *Graph, i int32) (int32, bool) {
 // spread adds to s all that can be reached from it over the edges to follow.
 func (g *Graph) spread(s *set, follow func(edge) bool) {
 	for next := 0; next < len(s.members); next++ {
-		for _, e := range g.out.of(s.members[next]) {
+		for _, e := range g.out.Of(s.members[next]) {
 			if follow(g.edges[e]) {
 				s.add(g.edges[e].to)
 			}
@@ -93,7 +93,7 @@ func (g *Graph) tainted(seeds *set) *set {
 // addInserts adds to s the INSERT INTO queries that touch any of nodes.
 func (g *Graph) addInserts(s *set, nodes []int32, usersOfTypes bool) {
 	for _, i := range nodes {
-		for _, side := range [...][]int32{g.out.of(i), g.in.of(i)} {
+		for _, side := range [...][]int32{g.out.Of(i), g.in.Of(i)} {
 			for _, at := range side {
 				e := g.edges[at]
 				if owner := e.owner(); owner != i && g.nodes[owner].Key.Kind == identity.Insert && (usersOfTypes || e.relation != Use) {
@@ -129,24 +129,3 @@ func compareKeys(a, b *identity.Key) int {
 	}
 	return strings.Compare(a.Query, b.Query)
 }
-
-// adjacency groups the numbers below some count by the vertex of each.
-type adjacency struct{ starts, items []int32 }
-
-func newAdjacency(vertices, count int, vertexOf func(item int) int32) adjacency {
-	a := adjacency{make([]int32, vertices+2), make([]int32, count)}
-	for item := range count {
-		a.starts[vertexOf(item)+2]++
-	}
-	for v := 2; v < len(a.starts); v++ {
-		a.starts[v] += a.starts[v-1]
-	}
-	for item := range count {
-		next := &a.starts[vertexOf(item)+1]
-		a.items[*next] = int32(item)
-		*next++
-	}
-	return a
-}
-
-func (a adjacency) of(vertex int32) []int32 { return a.items[a.starts[vertex]:a.starts[vertex+1]] }

@@ -8,7 +8,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
-// Action is what a step does.
+// Action is what a step does, here and in a plan.
 type Action string
 
 // The actions. An INSERT INTO is started by Create and stopped by Terminate.
@@ -16,6 +16,19 @@ const (
 	Terminate Action = "terminate"
 	Drop      Action = "drop"
 	Create    Action = "create"
+
+	// Only a plan has the others.
+
+	// Replace changes a stream, a table or a connector in place.
+	Replace Action = "replace"
+	// Restart gives a stream or a table a new query, and leaves its readers alone.
+	Restart Action = "restart"
+	// Pause stops a query again that was paused before it was changed.
+	Pause Action = "pause"
+	// Assert waits for a topic or a schema.
+	Assert Action = "assert"
+	// Seed writes a row to a new topic.
+	Seed Action = "seed"
 )
 
 // Step is one statement to send.
@@ -38,18 +51,9 @@ func (s Step) SQL() string {
 	case s.Action == Drop:
 		return "DROP " + strings.ToUpper(string(s.Key.Kind)) + " " + ast.QuoteName(s.Key.Name) + ";"
 	case s.Action == Terminate && s.QueryID != "":
-		return "TERMINATE " + quoteQueryID(s.QueryID) + ";"
+		return "TERMINATE " + ast.QuoteQueryID(s.QueryID) + ";"
 	}
 	return ""
-}
-
-// quoteQueryID leaves lower case bare, unlike a name: servers to 5.5 keep the
-// case of InsertQuery_1 as typed, and later ones ignore it.
-func quoteQueryID(id string) string {
-	if upper := strings.ToUpper(id); len(upper) == len(id) && ast.QuoteName(upper) == upper {
-		return id
-	}
-	return ast.QuoteName(id)
 }
 
 // String describes the step. It holds nothing of a definition but its key.
@@ -60,7 +64,7 @@ func (s Step) String() string {
 	case s.QueryID == "":
 		return "terminate the query of " + s.Key.String()
 	}
-	return "terminate " + quoteQueryID(s.QueryID) + ", the query of " + s.Key.String()
+	return "terminate " + ast.QuoteQueryID(s.QueryID) + ", the query of " + s.Key.String()
 }
 
 // Order is a list of steps to send one by one.

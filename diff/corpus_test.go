@@ -2,6 +2,7 @@ package diff_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,30 +10,28 @@ import (
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/internal/corpus"
 	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/script"
 )
 
-// tally counts agreement with the recordings, and logs each miss.
+// tally counts agreement with the recordings.
 type tally struct {
-	t           *testing.T
-	name        string
-	hits, total int
+	t      *testing.T
+	name   string
+	total  int
+	misses []corpus.Miss
 }
 
-func (y *tally) add(hit bool, format string, args ...any) {
-	y.t.Helper()
-	if y.total++; hit {
-		y.hits++
-	} else {
-		y.t.Logf("miss, %s: %s", y.name, fmt.Sprintf(format, args...))
+// add counts a case, which name and text identify.
+func (y *tally) add(hit bool, name, text string, detail ...any) {
+	y.total++
+	if !hit {
+		y.misses = append(y.misses, corpus.Miss{Group: name, Case: text, Detail: fmt.Sprintln(detail...)})
 	}
 }
 
-func (y *tally) require(percent float64) {
+func (y *tally) pin() {
 	y.t.Helper()
-	y.t.Logf("figure: %s: %d of %d", y.name, y.hits, y.total)
-	if y.total == 0 || float64(y.hits)*100 < percent*float64(y.total) {
-		y.t.Errorf("%s: %d of %d, want %v%%", y.name, y.hits, y.total, percent)
-	}
+	corpus.Pin(y.t, y.name, y.total, y.misses)
 }
 
 func must[T any](value T, err error) T {
@@ -61,8 +60,8 @@ var weights = map[diff.Verdict]int{diff.Same: 0, diff.InPlace: 1, diff.Recreate:
 // eachFile runs a test on the recorded pairs and traps, and on the sample of
 // them that the repository holds.
 func eachFile(t *testing.T, test func(t *testing.T, file string, pairs []corpus.Pair)) {
-	for _, file := range []string{"pairs.jsonl", "traps.jsonl"} {
-		t.Run(file, func(t *testing.T) { test(t, file, corpus.Rows[corpus.Pair](t, file)) })
+	for _, file := range []string{"pairs", "traps"} {
+		t.Run(file, func(t *testing.T) { test(t, file, corpus.Rows[corpus.Pair](t, file+".jsonl")) })
 	}
 	t.Run("sample", func(t *testing.T) { test(t, "sample", corpus.ReadRows[corpus.Pair](t, "testdata/sample.jsonl")) })
 }
@@ -79,11 +78,18 @@ func dropsTopicSetting(old, updated string) bool {
 	return false
 }
 
+// writesBrokersDefault reports whether just one of two texts has a setting whose default is a broker's.
+func writesBrokersDefault(a, b string) bool {
+	a, b = must(normalize.String(a)), must(normalize.String(b))
+	return strings.Contains(a, "REPLICAS=") != strings.Contains(b, "REPLICAS=") ||
+		strings.Contains(a, "RETENTION_MS=") != strings.Contains(b, "RETENTION_MS=")
+}
+
 func TestCorpusNothingDifferentIsCalledTheSame(t *testing.T) {
 	eachFile(t, func(t *testing.T, file string, pairs []corpus.Pair) {
-		equal := tally{t: t, name: file + ", real edits that are not Equal"}
-		matches := tally{t: t, name: file + ", real edits that do not Match"}
-		edited := tally{t: t, name: file + ", real edits that Edited finds"}
+		equal := tally{t: t, name: file + "-not-equal"}
+		matches := tally{t: t, name: file + "-no-match"}
+		edited := tally{t: t, name: file + "-edited"}
 		for _, pair := range pairs {
 			context := contextOf(pair)
 			for _, edit := range pair.Edits {
@@ -92,40 +98,41 @@ func TestCorpusNothingDifferentIsCalledTheSame(t *testing.T) {
 				}
 				name := pair.ID + " " + edit.Edit
 				equal.add(!must(diff.Equal(pair.Old, edit.New)) && !must(diff.Equal(edit.New, pair.Old, context)) &&
-					!must(diff.Equal(pair.Old, edit.New, emptyCatalog)), "%s", name)
+					!must(diff.Equal(pair.Old, edit.New, emptyCatalog)), name, edit.New)
 				if dropsTopicSetting(pair.Old, edit.New) {
 					continue
 				}
 				edited.add(must(diff.Edited(pair.Old, pair.Stored, edit.New)).Verdict != diff.Same &&
-					must(diff.Edited(pair.Old, pair.Stored, edit.New, context)).Verdict != diff.Same, "%s", name)
+					must(diff.Edited(pair.Old, pair.Stored, edit.New, context)).Verdict != diff.Same, name, edit.New)
 				if !edit.HiddenInEcho {
 					matches.add(!must(diff.Matches(edit.New, pair.Stored)) && !must(diff.Matches(edit.New, pair.Stored, emptyCatalog)) &&
-						!must(diff.Matches(edit.New, pair.Stored, context)), "%s", name)
+						!must(diff.Matches(edit.New, pair.Stored, context)), name, edit.New)
 				}
 			}
 		}
-		equal.require(100)
-		matches.require(100)
-		edited.require(100)
+		equal.pin()
+		matches.pin()
+		edited.pin()
 	})
 }
 
 func TestCorpusEchoesAndRespellingsMatch(t *testing.T) {
 	eachFile(t, func(t *testing.T, file string, pairs []corpus.Pair) {
-		own := tally{t: t, name: file + ", stored texts that match their own"}
-		restored := tally{t: t, name: file + ", stored texts that match once restored"}
+		own := tally{t: t, name: file + "-own"}
+		restored := tally{t: t, name: file + "-restored"}
 		for _, pair := range pairs {
 			context := contextOf(pair)
-			check := func(name, written, stored string) {
+			check := func(written, stored string) {
 				own.add(must(diff.Matches(written, stored)) && must(diff.Matches(written, stored, context)) &&
 					must(diff.Matches(must(normalize.String(written)), stored)) &&
-					must(diff.Compare(stored, written, diff.Observed())).Same(), "%s %s", pair.ID, name)
+					must(diff.Compare(stored, written, diff.Observed())).Same(), pair.ID, written)
 				again := must(normalize.Restore(stored))
-				restored.add(!strings.Contains(again, "CLEANUP_POLICY") && must(diff.Matches(again, stored)), "%s %s", pair.ID, name)
+				restored.add(!strings.Contains(again, "CLEANUP_POLICY") && must(diff.Matches(again, stored)), pair.ID, written)
 			}
-			check("old", pair.Old, pair.Stored)
+			check(pair.Old, pair.Stored)
 			for _, edit := range pair.Edits {
-				if check(edit.Edit, edit.New, edit.Stored); edit.Edit != "respell" {
+				check(edit.New, edit.Stored)
+				if edit.Edit != "respell" {
 					continue
 				}
 				if !must(diff.Matches(edit.New, pair.Stored)) || pair.Shape != "join" && !must(diff.Equal(pair.Old, edit.New)) {
@@ -133,41 +140,52 @@ func TestCorpusEchoesAndRespellingsMatch(t *testing.T) {
 				}
 			}
 		}
-		own.require(100)
-		restored.require(100)
+		own.pin()
+		restored.pin()
 	})
 }
 
 func TestCorpusPublishedEchoesMatch(t *testing.T) {
-	for _, file := range []string{"published.jsonl", "tutorials.jsonl"} {
+	for _, file := range []string{"published", "tutorials"} {
 		t.Run(file, func(t *testing.T) {
-			matches := tally{t: t, name: file + ", stored texts that match"}
-			for _, run := range corpus.Rows[corpus.Run](t, file) {
+			matches := tally{t: t, name: file + "-matches"}
+			for _, run := range corpus.Rows[corpus.Run](t, file+".jsonl") {
 				for _, s := range run.Statements {
 					same, err := diff.Matches(s.Written, s.Stored)
-					if again, _ := diff.Matches(s.Written, s.Stored, emptyCatalog); same && !again && len(only(must(diff.Compare(s.Stored, s.Written))).New.Types()) == 0 {
+					again, _ := diff.Matches(s.Written, s.Stored, emptyCatalog)
+					if same && !again && must(script.Parse(s.Written)).Definitions[0].Statement.CustomTypes() == nil {
 						t.Errorf("%s%s: no match with an empty catalog:\n%s", run.Name, run.Path, s.Written)
 					}
-					matches.add(same, "%s%s %v: %v\n%s\n%s", run.Name, run.Path, run.Properties, err, s.Written, s.Stored)
+					matches.add(same, run.Version, s.Stored, run.Properties, err, s.Written)
 				}
 			}
-			matches.require(99.5)
+			matches.pin()
 		})
 	}
 }
 
 func TestCorpusVerdictsWithCatalog(t *testing.T) {
 	eachFile(t, func(t *testing.T, file string, pairs []corpus.Pair) {
-		verdicts := tally{t: t, name: file + ", verdicts that are the server's"}
-		observed := tally{t: t, name: file + ", verdicts from stored text that are the server's"}
+		verdicts := tally{t: t, name: file + "-verdicts"}
+		observed := tally{t: t, name: file + "-observed"}
+		restarts := tally{t: t, name: file + "-restarts"}
 		for _, pair := range pairs {
 			context := contextOf(pair)
 			for _, edit := range pair.Edits {
 				want := diff.Verdict(edit.Verdict)
 				check := func(y *tally, got diff.Object) {
-					y.add(got.Verdict == want, "%s %s: %s (%s), want %s", pair.ID, edit.Edit, got.Verdict, got.Reason, want)
+					if want == diff.Same && writesBrokersDefault(pair.Old, edit.New) && y != &observed {
+						return // the label holds only for the recording's broker
+					}
+					y.add(got.Verdict == want, pair.ID+" "+edit.Edit, edit.New, pair.Old, got.Verdict, got.Reason, "want", want)
 					if weights[got.Verdict] < weights[want] {
 						t.Errorf("%s %s: %s is lighter than %s", pair.ID, edit.Edit, got.Verdict, want)
+					}
+					if got.Restart && want == diff.Recreate && !edit.Restart {
+						t.Errorf("%s %s: a server refuses the restart", pair.ID, edit.Edit)
+					}
+					if edit.Restart {
+						restarts.add(got.Restart, pair.ID+" "+edit.Edit, y.name+edit.New, pair.Old, got.Reason)
 					}
 					if len(got.Problems) > 0 || got.Undecided && y != &observed { // stored text omits a topic's defaults
 						t.Errorf("%s %s: the server decided, but got %s %v", pair.ID, edit.Edit, got.Reason, got.Problems)
@@ -179,14 +197,14 @@ func TestCorpusVerdictsWithCatalog(t *testing.T) {
 				}
 			}
 		}
-		goal := map[string]float64{"pairs.jsonl": 99.5, "traps.jsonl": 95, "sample": 95}[file]
-		verdicts.require(goal)
-		observed.require(goal)
+		restarts.pin()
+		verdicts.pin()
+		observed.pin()
 	})
 }
 
 func TestCorpusVerdictsWithoutCatalog(t *testing.T) {
-	found := tally{t: t, name: "pairs.jsonl, in-place filter and string edits found without a catalog"}
+	found := tally{t: t, name: "pairs-no-catalog"}
 	for _, pair := range corpus.Rows[corpus.Pair](t, "pairs.jsonl") {
 		for _, edit := range pair.Edits {
 			got, want := only(must(diff.Compare(pair.Old, edit.New))), diff.Verdict(edit.Verdict)
@@ -196,11 +214,36 @@ func TestCorpusVerdictsWithoutCatalog(t *testing.T) {
 			if weights[got.Verdict] > weights[want] && weights[got.Verdict] > 1 && !got.Undecided {
 				t.Errorf("%s %s: %s (%s) is called certain, but the server says %s", pair.ID, edit.Edit, got.Verdict, got.Reason, want)
 			}
+			if got.Restart && want == diff.Recreate && !edit.Restart {
+				t.Errorf("%s %s: a server refuses the restart", pair.ID, edit.Edit)
+			}
 			aggregates := strings.Contains(must(normalize.String(pair.Old)), "GROUP BY")
 			if want == diff.InPlace && !aggregates && (edit.Edit == "where" || edit.Edit == "drop-where" || edit.Edit == "string") {
-				found.add(got.Verdict == want, "%s %s: %s", pair.ID, edit.Edit, got.Reason)
+				found.add(got.Verdict == want, pair.ID, edit.New, got.Reason)
 			}
 		}
 	}
-	found.require(95)
+	found.pin()
+}
+
+func TestCorpusSchemaRefusalsAreForeseen(t *testing.T) {
+	type row struct {
+		ID, Old, New, Level string
+		Context             []string
+		Accepted            bool
+	}
+	foreseen, quiet := tally{t: t, name: "evolution-refused"}, tally{t: t, name: "evolution-accepted"}
+	for _, edit := range corpus.Rows[row](t, "evolution.jsonl") {
+		context := must(script.Parse(strings.Join(edit.Context, "\n")))
+		known := catalog.New(catalog.Settings{Compatibility: edit.Level}).With(context)
+		got := must(diff.Compare(edit.Old, edit.New, diff.WithCatalog(known))).Objects[0]
+		raised := slices.ContainsFunc(got.Hazards, func(h diff.Hazard) bool { return h.Code == diff.SchemaMayBeRefused })
+		if edit.Accepted {
+			quiet.add(!raised, edit.ID, edit.New, edit.Old, got.Hazards)
+		} else {
+			foreseen.add(raised, edit.ID, edit.New, edit.Old)
+		}
+	}
+	foreseen.pin()
+	quiet.pin()
 }

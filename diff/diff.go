@@ -11,10 +11,12 @@
 package diff
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -38,7 +40,7 @@ func Matches(desired, stored string, opts ...Option) (bool, error) {
 
 func same(old, updated string, o options) (bool, error) {
 	if o.catalog == nil {
-		if result, decided := sameSole(old, updated, o); decided {
+		if result, decided := sameTrees(old, updated, o); decided {
 			return result, nil
 		}
 	}
@@ -46,9 +48,11 @@ func same(old, updated string, o options) (bool, error) {
 	return err == nil && report.Same(), err
 }
 
-// sameSole decides the usual case, one statement a side, on pooled trees.
-func sameSole(old, updated string, o options) (same, decided bool) {
-	oldReader, newReader := ast.NewReader(old, o.oldSyntax()...), ast.NewReader(updated, o.syntax()...)
+// sameTrees decides the usual case, one CREATE a side and no catalog, on pooled trees.
+func sameTrees(old, updated string, o options) (same, decided bool) {
+	w := o.world()
+	oldReading, newReading := o.readings(w)
+	oldReader, newReader := ast.NewReaderWith(old, oldReading), ast.NewReaderWith(updated, newReading)
 	defer oldReader.Close()
 	defer newReader.Close()
 	a, b := oldReader.Only(), newReader.Only()
@@ -56,8 +60,8 @@ func sameSole(old, updated string, o options) (same, decided bool) {
 		return false, false
 	}
 	if o.observed {
-		e := reconciler{text: oldReader.Text(), settings: o.settings()}
-		e.reconcile(a, b)
+		e := upgrade.Reconciler(&w.Environment, oldReader.Text())
+		e.Reconcile(a, b)
 	}
 	return a.Equal(b), true
 }
@@ -67,30 +71,31 @@ func Compare(old, updated string, opts ...Option) (*Report, error) {
 	return compareTexts(old, updated, apply(opts))
 }
 
-// The names of the two texts in errors and places.
-var (
-	namedOld, namedNew        = syntax.WithFilename("old"), syntax.WithFilename("new")
-	namedStored, namedDesired = syntax.WithFilename("stored"), syntax.WithFilename("desired")
-)
-
 func compareTexts(old, updated string, o options) (*Report, error) {
-	oldName, newName := namedOld, namedNew
-	if o.observed {
-		oldName, newName = namedStored, namedDesired
+	w := o.world()
+	if report := compareSingle(old, updated, w, &o); report != nil {
+		return report, nil
 	}
-	before, oldErr := script.Parse(old, append(o.oldSyntax(), oldName)...)
-	after, newErr := script.Parse(updated, append(o.syntax(), newName)...)
+	oldReading, newReading := o.readings(w)
+	before, oldErr := parse(old, oldReading)
+	after, newErr := parse(updated, newReading)
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return nil, err
 	}
-	return compareScripts(before, after, o)
+	return compareScripts(before, after, o.routing(w))
+}
+
+func parse(text string, reading syntax.Options) (*script.Script, error) {
+	return script.Parse(text,
+		syntax.WithFilename(reading.Filename), syntax.WithVersion(reading.Version), syntax.WithVariables(reading.Variables))
 }
 
 // CompareScripts is [Compare] for scripts that are already read. If old comes
 // from [script.FromState], [Observed] is implied; it is an error if updated
 // defines an object whose stored text is unreadable.
 func CompareScripts(old, updated *script.Script, opts ...Option) (*Report, error) {
-	return compareScripts(old, updated, apply(opts))
+	o := apply(opts)
+	return compareScripts(old, updated, o.routing(o.world()))
 }
 
 // Edited compares one object for a caller that has three texts, as a Terraform
@@ -102,40 +107,34 @@ func CompareScripts(old, updated *script.Script, opts ...Option) (*Report, error
 // hides in what the server's printer lost.
 func Edited(previous, stored, desired string, opts ...Option) (Object, error) {
 	o := apply(opts)
-	if o.observed = stored != ""; !o.observed {
-		return compareOne(previous, desired, o)
+	o.observed = stored != ""
+	w := o.world()
+	oldReading, newReading := o.readings(w)
+	routing := o.routing(w)
+	old, oldErr := parse(cmp.Or(stored, previous), oldReading)
+	updated, newErr := parse(desired, newReading)
+	var previousErr error
+	if stored != "" && previous != "" {
+		newReading.Filename = "previous"
+		routing.Previous, previousErr = parse(previous, newReading)
 	}
-	now, err := compareOne(stored, desired, o)
-	if err != nil || previous == "" {
-		return now, err
+	if err := errors.Join(previousErr, oldErr, newErr); err != nil {
+		return Object{}, err
 	}
-	before, err := compareOne(stored, previous, o)
-	if err != nil || before.Verdict != Same || len(before.Inexact)+len(now.Inexact) == 0 && !now.Undecided {
-		return now, err // after drift, the previous text says nothing about the server
+	if len(old.Definitions) != 1 || len(updated.Definitions) != 1 {
+		return Object{}, errors.New("each text must define exactly one object")
 	}
-	o.observed = false
-	written, err := compareOne(previous, desired, o)
-	if err == nil && (written.Verdict.weight() > now.Verdict.weight() || written.Verdict == now.Verdict && now.Undecided) {
-		return written, nil
-	}
-	return now, err
-}
-
-func compareOne(old, updated string, o options) (Object, error) {
-	report, err := compareTexts(old, updated, o)
+	report, err := compareScripts(old, updated, routing)
 	if err != nil {
 		return Object{}, err
 	}
-	if objects := report.Objects; len(objects) == 1 && objects[0].Old != nil && objects[0].New != nil {
-		return objects[0], nil
-	} else if len(objects) == 2 && objects[0].Verdict == Create && objects[1].Verdict == Drop {
-		// Another name, or another query of an INSERT INTO that has none.
-		renamed := objects[0]
-		renamed.Old, renamed.Verdict, renamed.Reason = objects[1].Old, Recreate, "it is another object than "+objects[1].ID.String()
-		if renamed.Hazards = objects[1].Hazards; renamed.ID.Kind == identity.Insert {
-			renamed.Reason, renamed.Hazards = insertReason, []Hazard{offsetsReset(renamed.ID)}
+	object := report.Objects[0]
+	if object.Verdict == Create { // it has another name, or is another query of an INSERT INTO that has none
+		dropped := report.Objects[1]
+		object.Verdict, object.Reason = Recreate, upgrade.InsertReason
+		if object.ID.Kind != identity.Insert || object.Replaces != dropped.ID {
+			object.Reason, object.Hazards = "it is another object than "+dropped.ID.String(), append(object.Hazards, dropped.Hazards...)
 		}
-		return renamed, nil
 	}
-	return Object{}, errors.New("each text must define exactly one object")
+	return object, nil
 }

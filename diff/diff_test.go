@@ -53,7 +53,7 @@ func TestChangesVerdictsAndHazards(t *testing.T) {
 		{"filter", stream("k, a FROM s"), stream("k, a FROM s WHERE a > 1"), "in_place filter:added"},
 		{"star written out", stream("* FROM r"), stream("c, k FROM r"), "same"},
 		{"appended", stream("k, a FROM s"), stream("k, a, b FROM s"), "in_place column.B:added"},
-		{"B13 inserted", stream("k, a FROM s"), stream("k, b, a FROM s"), "recreate column.B:added !offsets_reset !old_records_unreadable"},
+		{"inserted", stream("k, a FROM s"), stream("k, b, a FROM s"), "recreate column.B:added !offsets_reset !old_records_unreadable"},
 		{"moved", declared("a INT, b INT, c INT, d INT", json), declared("d INT, a INT, b INT, c INT", json), "recreate column.D:moved !old_records_unreadable"},
 		{"renamed", declared("a INT, b INT", json), declared("a INT, c INT", json), "recreate column.C:renamed !old_records_unreadable"},
 		{"renamed after an insertion", declared("a INT, b INT, c INT", json), declared("x STRING, a INT, bb INT, c INT", json),
@@ -64,29 +64,29 @@ func TestChangesVerdictsAndHazards(t *testing.T) {
 		{"SET of the prefix", stream("* FROM r"), "SET 'ksql.output.topic.name.prefix'='x_';" + stream("* FROM r"),
 			"recreate property.KAFKA_TOPIC:changed !offsets_reset !topic_orphaned"},
 		{"another cleanup policy", declared("a INT", json+", cleanup_policy='delete'"), declared("a INT", json+", cleanup_policy='compact'"),
-			"recreate property.CLEANUP_POLICY:added !old_records_unreadable"},
+			"recreate? property.CLEANUP_POLICY:added !old_records_unreadable"},
 		{"refused operator", stream("k FROM s"), stream("k, note || 'x' y FROM s"), "recreate? column.Y:added !offsets_reset"},
 		{"nested field", declared("a ARRAY<STRUCT<x INT, y STRUCT<z INT>>>", avro), declared("a ARRAY<STRUCT<x INT, y STRUCT<z BIGINT>, w INT>>", avro),
-			"recreate column.A.W:added column.A.Y.Z:changed !old_records_unreadable !schema_may_be_refused"},
+			"recreate column.A.W:added column.A.Y.Z:changed !old_records_unreadable"},
 		{"appended under AVRO", declared("a INT", avro), declared("a INT, b INT", avro), "in_place column.B:added"},
 		{"appended under DELIMITED", declared("a INT", "value_format='DELIMITED'"), declared("a INT, b INT", "value_format='DELIMITED'"),
 			"in_place column.B:added !old_records_unreadable"},
-		{"format", declared("a INT", json), declared("a INT", avro), "recreate property.VALUE_FORMAT:changed !old_records_unreadable !schema_may_be_refused"},
+		{"format", declared("a INT", json), declared("a INT", avro), "recreate property.VALUE_FORMAT:changed !old_records_unreadable"},
 		{"topic", stream("* FROM r"), "CREATE STREAM o WITH (kafka_topic='p') AS SELECT * FROM r", "recreate property.KAFKA_TOPIC:changed !offsets_reset !topic_orphaned"},
-		{"B23 partitions", declared("a INT", json), declared("a INT", "value_format='JSON', partitions=4"), "new_topic property.PARTITIONS:changed"},
-		{"the cluster's replicas", stream("* FROM r"), "CREATE STREAM o WITH (replicas=-1) AS SELECT * FROM r", "in_place property.REPLICAS:changed"},
+		{"partitions", declared("a INT", json), declared("a INT", "value_format='JSON', partitions=4"), "new_topic property.PARTITIONS:changed"},
+		{"the cluster's replicas", stream("* FROM r"), "CREATE STREAM o WITH (replicas=-1) AS SELECT * FROM r", "in_place property.REPLICAS:added"},
 		{"unknown property", declared("a INT", json+", x=1"), declared("a INT", json+", x='1'"), "recreate property.X:changed !old_records_unreadable"},
 		{"stream to table", declared("k INT KEY, a INT", json), "CREATE TABLE o (k INT PRIMARY KEY, a INT) WITH (kafka_topic='o', " + json + ")",
 			"recreate kind:changed column.K:changed !old_records_unreadable"},
-		{"B16 SOURCE", "CREATE SOURCE TABLE o (k INT PRIMARY KEY, a INT) WITH (kafka_topic='o', " + json + ")",
+		{"SOURCE", "CREATE SOURCE TABLE o (k INT PRIMARY KEY, a INT) WITH (kafka_topic='o', " + json + ")",
 			"CREATE SOURCE TABLE o (k INT PRIMARY KEY, a INT, b INT) WITH (kafka_topic='o', " + json + ")", "recreate column.B:added !state_lost !offsets_reset"},
-		{"B12 other source", stream("k FROM s"), stream("k FROM r"), "recreate from:changed !offsets_reset"},
-		{"B11 same join", stream("s.k, a" + join), stream("s.k, s.a" + join), "same"},
-		{"B11 changed join", stream("s.k, a" + join), stream("s.k, a FROM s LEFT JOIN r WITHIN 1 HOUR ON s.k = r.k"), "recreate join.R:changed !state_lost !offsets_reset"},
+		{"other source", stream("k FROM s"), stream("k FROM r"), "recreate from:changed !offsets_reset"},
+		{"same join", stream("s.k, a" + join), stream("s.k, s.a" + join), "same"},
+		{"changed join", stream("s.k, a" + join), stream("s.k, a FROM s LEFT JOIN r WITHIN 1 HOUR ON s.k = r.k"), "recreate join.R:changed !state_lost !offsets_reset"},
 		{"computed aggregate", table("k, SUM(a+1) x FROM s GROUP BY k"), table("k, SUM(a+2) x FROM s GROUP BY k"), "in_place column.X:changed !stale_state"},
 		{"filter over totals", table("k, SUM(a) x FROM s GROUP BY k"), table("k, SUM(a) x FROM s WHERE a > 0 GROUP BY k"), "in_place filter:added !stale_state"},
 		{"outside the aggregate", table("k, SUM(a) x FROM s GROUP BY k"), table("k, SUM(a) * 2 x FROM s GROUP BY k"), "in_place column.X:changed"},
-		{"B20 other aggregate", table("k, SUM(a) x FROM s GROUP BY k"), table("k, MAX(a) x FROM s GROUP BY k"), "recreate column.X:changed !state_lost !offsets_reset"},
+		{"other aggregate", table("k, SUM(a) x FROM s GROUP BY k"), table("k, MAX(a) x FROM s GROUP BY k"), "recreate column.X:changed !state_lost !offsets_reset"},
 		{"window", table("k, COUNT(*) n FROM s WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k"), table("k, COUNT(*) n FROM s WINDOW TUMBLING (SIZE 2 HOURS) GROUP BY k"),
 			"recreate window:changed !state_lost !offsets_reset !old_records_unreadable"},
 		{"unknown function", stream("k, udf(a) x FROM s"), stream("k, udf(note) x FROM s"), "recreate? column.X:changed !offsets_reset"},
@@ -95,7 +95,7 @@ func TestChangesVerdictsAndHazards(t *testing.T) {
 		{"named INSERT", "INSERT INTO r WITH (query_id='q') SELECT k, a c FROM s", "INSERT INTO r WITH (query_id='Q') SELECT k, b c FROM s", "recreate column.C:changed !offsets_reset"},
 		{"respelled INSERT", "INSERT INTO r SELECT * FROM r", "INSERT INTO r SELECT k, c FROM r", "same"},
 		{"type", "CREATE TYPE m AS STRUCT<a INT>", "CREATE TYPE m AS STRUCT<a INT, b INT>", "recreate type.B:added"},
-		{"B24 connector", "CREATE SINK CONNECTOR c WITH ('tasks.max'=1)", "CREATE SINK CONNECTOR c WITH ('tasks.max'='2')", "recreate property.tasks.max:changed !offsets_reset"},
+		{"connector", "CREATE SINK CONNECTOR c WITH ('tasks.max'=1)", "CREATE SINK CONNECTOR c WITH ('tasks.max'='2')", "recreate property.tasks.max:changed"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			object := only(must(diff.Compare(test.old, test.updated, withSources)))
@@ -118,10 +118,10 @@ func TestScriptsCompareAsSetsAndChangesCarryDownstream(t *testing.T) {
 		want               map[string]diff.Verdict
 	}{
 		{"shuffled", script("INT", "p"), children + fmt.Sprintf(parent, "INT", "p"), map[string]diff.Verdict{}},
-		{"B17 parent grows", script("INT", "p"), script("INT, b INT", "p"), map[string]diff.Verdict{"P": diff.InPlace, "STAR": diff.InPlace}},
+		{"parent grows", script("INT", "p"), script("INT, b INT", "p"), map[string]diff.Verdict{"P": diff.InPlace, "STAR": diff.InPlace}},
 		{"parent retyped", script("INT", "p"), script("BIGINT", "p"), map[string]diff.Verdict{"P": diff.Recreate, "STAR": diff.Recreate, "PICKY": diff.Recreate}},
 		{"parent moves", script("INT", "p"), script("INT", "q"), map[string]diff.Verdict{"P": diff.Recreate, "STAR": diff.Recreate, "PICKY": diff.Recreate}},
-		{"B19 type redefined", "CREATE TYPE m AS INT;" + script("m", "p"), "CREATE TYPE m AS DOUBLE;" + script("m", "p"),
+		{"type redefined", "CREATE TYPE m AS INT;" + script("m", "p"), "CREATE TYPE m AS DOUBLE;" + script("m", "p"),
 			map[string]diff.Verdict{"M": diff.Recreate, "P": diff.Recreate, "STAR": diff.Recreate, "PICKY": diff.Recreate}},
 		{"one goes, one comes", script("INT", "p"), strings.Replace(script("INT", "p"), "picky", "fussy", 1), map[string]diff.Verdict{"PICKY": diff.Drop, "FUSSY": diff.Create}},
 		{"second writer", script("INT", "p") + "INSERT INTO star WITH (query_id='i') SELECT * FROM p;",
@@ -148,7 +148,7 @@ func TestVersionsMoveTheGates(t *testing.T) {
 		t.Errorf("6.0 has no OR REPLACE, but got %s", got.Verdict)
 	}
 	if _, err := diff.Equal(declared("a INT", "retention_ms=1"), old, diff.WithVersion(syntax.Version{Major: 7, Minor: 1})); err == nil {
-		t.Error("B41: 7.1 has no RETENTION_MS, but got no error")
+		t.Error(": 7.1 has no RETENTION_MS, but got no error")
 	}
 }
 
@@ -161,18 +161,18 @@ func TestMatches(t *testing.T) {
 		opts                  []diff.Option
 		want                  string // exact, inexact or differs
 	}{
-		{"B25 injected properties", stream("k FROM s"), fmt.Sprintf(echo, "O", plain), nil, "exact"},
-		{"B26 Cloud prefix", stream("k FROM s"), fmt.Sprintf(echo, "pksqlc-x7k2mO", plain), nil, "exact"},
+		{"injected properties", stream("k FROM s"), fmt.Sprintf(echo, "O", plain), nil, "exact"},
+		{"Cloud prefix", stream("k FROM s"), fmt.Sprintf(echo, "pksqlc-x7k2mO", plain), nil, "exact"},
 		{"given prefix", stream("k FROM s"), fmt.Sprintf(echo, "app.O", plain), []diff.Option{diff.WithTopicPrefix("app.")}, "exact"},
 		{"no other prefix", stream("k FROM s"), fmt.Sprintf(echo, "app.O", plain), nil, "differs"},
 		{"prefix missing", stream("k FROM s"), fmt.Sprintf(echo, "O", plain), []diff.Option{diff.WithTopicPrefix("app.")}, "differs"},
 		{"other partitions", "CREATE STREAM o WITH (partitions=3) AS SELECT k FROM s", fmt.Sprintf(echo, "O", plain), nil, "differs"},
-		{"B31 generated name", stream("k, UCASE(note), box->w FROM s"), fmt.Sprintf(echo, "O", "S.K K, UCASE(S.NOTE) KSQL_COL_0, S.BOX->W W FROM S S"), nil, "inexact"},
+		{"generated name", stream("k, UCASE(note), box->w FROM s"), fmt.Sprintf(echo, "O", "S.K K, UCASE(S.NOTE) KSQL_COL_0, S.BOX->W W FROM S S"), nil, "inexact"},
 		{"generated name, confirmed", stream("k, UCASE(note) FROM s"), fmt.Sprintf(echo, "O", "S.K K, UCASE(S.NOTE) KSQL_COL_0 FROM S S"), []diff.Option{withSources}, "exact"},
 		{"generated name, refuted", stream("k, UCASE(note) FROM s"), fmt.Sprintf(echo, "O", "S.K K, UCASE(S.NOTE) KSQL_COL_1 FROM S S"), []diff.Option{withSources}, "differs"},
 		{"alias removed", stream("k, UCASE(note) FROM s"), fmt.Sprintf(echo, "O", "S.K K, UCASE(S.NOTE) U FROM S S"), nil, "differs"},
 		{"name of a source's column", stream("w, box->w FROM s"), fmt.Sprintf(echo, "O", "S.W W, S.BOX->W W FROM S S"), nil, "differs"},
-		{"B46 cast", stream("cast(a as int) x FROM s"), fmt.Sprintf(echo, "O", "CAST(S.A AS INTEGER) X FROM S S"), nil, "exact"},
+		{"cast", stream("cast(a as int) x FROM s"), fmt.Sprintf(echo, "O", "CAST(S.A AS INTEGER) X FROM S S"), nil, "exact"},
 		{"lost point", stream("1. x FROM s"), fmt.Sprintf(echo, "O", "1 X FROM S S"), nil, "inexact"},
 		{"a decimal's echo is no double's", stream("0e0 x FROM s"), fmt.Sprintf(echo, "O", "0E-8 X FROM S S"), nil, "differs"},
 		{"negated zero is not zero", stream("0 x FROM s"), fmt.Sprintf(echo, "O", "-0 X FROM S S"), nil, "differs"},
@@ -190,8 +190,8 @@ func TestMatches(t *testing.T) {
 		{"custom type", declared("k STRING KEY, a m", "value_format='json'"), fmt.Sprintf(inferred, "JSON"), nil, "inexact"},
 		{"one type, two expansions", declared("k m KEY, a m", "value_format='json'"), fmt.Sprintf(inferred, "JSON"), nil, "differs"},
 		{"ALTER folded", declared("k STRING KEY, a INT, b INT", "value_format='json'"), fmt.Sprintf(inferred, "JSON") + "\nalter stream o add column b int;", nil, "exact"},
-		{"B32 masked", "CREATE SINK CONNECTOR c WITH ('password'='[string]')", "CREATE SINK CONNECTOR c WITH ('password'='[string]');", nil, "differs"},
-		{"B39 variable", "CREATE STREAM ${n} AS SELECT k FROM s", fmt.Sprintf(echo, "O", plain), []diff.Option{diff.WithVariables(map[string]string{"n": "o"})}, "exact"},
+		{"masked", "CREATE SINK CONNECTOR c WITH ('password'='[string]')", "CREATE SINK CONNECTOR c WITH ('password'='[string]');", nil, "differs"},
+		{"variable", "CREATE STREAM ${n} AS SELECT k FROM s", fmt.Sprintf(echo, "O", plain), []diff.Option{diff.WithVariables(map[string]string{"n": "o"})}, "exact"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			report := must(diff.Compare(test.stored, test.desired, append(test.opts, diff.Observed())...))
@@ -246,16 +246,16 @@ func TestWhatDefinesNothingComparesByText(t *testing.T) {
 func TestPitfallsOfSpelling(t *testing.T) {
 	const with = "value_format='JSON'"
 	for name, pair := range map[string][2]string{
-		"B28 names that need quotes": {declared("`from` INT, `x` INT", with), declared(`"from" INT, "x" INT`, with)},
-		"B29 a window":               {table("k, COUNT(*) FROM s WINDOW w SESSION (1 DAY) GROUP BY k"), table("k, COUNT(*)\nFROM s WINDOW SESSION (1 DAYS) GROUP BY k")},
-		"B44 a heredoc":              {declared("a INT", with), declared("a INTEGER", with) + "\n"},
+		"names that need quotes": {declared("`from` INT, `x` INT", with), declared(`"from" INT, "x" INT`, with)},
+		"a window":               {table("k, COUNT(*) FROM s WINDOW w SESSION (1 DAY) GROUP BY k"), table("k, COUNT(*)\nFROM s WINDOW SESSION (1 DAYS) GROUP BY k")},
+		"a heredoc":              {declared("a INT", with), declared("a INTEGER", with) + "\n"},
 	} {
 		if printed := must(normalize.String(pair[0])); !must(diff.Equal(printed, pair[1])) {
 			t.Errorf("%s: %s differs from %s", name, printed, pair[1])
 		}
 	}
 	if same, err := diff.Matches(declared("`from` INT", with), declared("from INT", with)); same || err == nil {
-		t.Errorf("B28: an echo that does not parse gave %v, %v", same, err)
+		t.Errorf(": an echo that does not parse gave %v, %v", same, err)
 	}
 }
 
@@ -270,7 +270,7 @@ func TestACycleDoesNotSeeTheOldDefinition(t *testing.T) {
 func TestAnUnknownPrefixIsADoubt(t *testing.T) {
 	const stored = "CREATE STREAM O WITH (KAFKA_TOPIC='app.O') AS SELECT * FROM S S EMIT CHANGES;"
 	const named = "CREATE STREAM o WITH (kafka_topic='app.O') AS SELECT * FROM s"
-	complete := diff.WithCatalog(catalog.New(catalog.Settings{Complete: true}))
+	complete := diff.WithCatalog(catalog.FromState(&cluster.State{}))
 	for name, test := range map[string]struct {
 		got       diff.Object
 		undecided bool
@@ -304,7 +304,7 @@ func TestSecretsAreRedactedAndSettingsReported(t *testing.T) {
 	report := must(diff.Compare(script("hunter2", "before", "latest"), script("swordfish", "after", "earliest")))
 	shown := string(must(json.Marshal(report))) + fmt.Sprintf("%+v", report)
 	for text, want := range map[string]bool{"hunter2": false, "swordfish": false, "property.url": true, "'after'": true, "'earliest'": true} {
-		if strings.Contains(shown, text) != want { // B33, B47
+		if strings.Contains(shown, text) != want {
 			t.Errorf("%q shown: %v, in %s", text, !want, shown)
 		}
 	}
@@ -316,18 +316,10 @@ func TestSecretsAreRedactedAndSettingsReported(t *testing.T) {
 func TestJSONIsStable(t *testing.T) {
 	report := must(diff.Compare(declared("a INT", "value_format='JSON'"), "\n"+declared("a INT, `b` INT", "value_format='JSON'")))
 	const want = `{"objects":[{"id":"stream:O","name":"O","verdict":"in_place","reason":"CREATE OR REPLACE keeps its offsets and state",` +
-		`"changes":[{"action":"added","path":"column.` + "`b`" + `","new":"` + "`b`" + ` INTEGER",` +
+		`"restart":false,"at":{"file":"new","line":2,"column":1},"changes":[{"action":"added","path":"column.` + "`b`" + `","new":"` + "`b`" + ` INTEGER",` +
 		`"oldAt":{"file":"old","line":1,"column":1},"newAt":{"file":"new","line":2,"column":25}}],"hazards":[]}]}`
 	if got := string(must(json.Marshal(report))); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
-	}
-}
-
-func TestRecreatedGivesAnUnchangedObjectItsHazards(t *testing.T) {
-	sql := table("k, COUNT(*) n FROM s GROUP BY k")
-	got := only(must(diff.Compare(sql, sql, withSources))).Recreated("its source is recreated")
-	if want := "recreate !state_lost !offsets_reset"; outline(got) != want || got.Reason != "its source is recreated" {
-		t.Errorf("got %s (%s), want %s", outline(got), got.Reason, want)
 	}
 }
 

@@ -3,8 +3,9 @@ package diff
 import (
 	"slices"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/hazard"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -19,7 +20,7 @@ type Report struct {
 	StatementsDiffer bool `json:"statementsDiffer,omitempty"`
 }
 
-// Same reports whether nothing differs.
+// Same reports whether every verdict is [Same].
 func (r *Report) Same() bool {
 	return !r.StatementsDiffer && !slices.ContainsFunc(r.Objects, func(o Object) bool { return o.Verdict != Same })
 }
@@ -32,6 +33,16 @@ type Object struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason explains any verdict but Same.
 	Reason string `json:"reason,omitempty"`
+	// Restart says that a server accepts TERMINATE and then CREATE OR REPLACE in place of a
+	// Recreate. The query then starts afresh, and its readers are untouched.
+	Restart bool `json:"restart"`
+	// Along says why another object's change has this one dropped and created too.
+	Along string `json:"along,omitempty"`
+	// Replaces is the dropped object whose topic or sink a created one takes over, as after
+	// a rename, or an edit of an INSERT INTO that has no QUERY_ID.
+	Replaces identity.Key `json:"replaces,omitzero"`
+	// At is the place of the new definition, or else of the old.
+	At syntax.Position `json:"at,omitzero"`
 	// Undecided says that the verdict is the worst case, because something is not
 	// known. Nothing should be destroyed on the strength of it.
 	Undecided bool `json:"undecided,omitempty"`
@@ -40,20 +51,16 @@ type Object struct {
 	// Inexact lists why the server's text could hide a difference.
 	Inexact []string `json:"inexact,omitempty"`
 
-	// Changes is empty exactly when the verdict is Same, Create or Drop.
+	// Changes is empty if the verdict is Same or Drop. A Create has those from what it Replaces.
 	Changes []Change `json:"changes"`
+	// Hazards holds what the object suffers, from its own changes or those of others.
 	Hazards []Hazard `json:"hazards"`
-	// Settings holds the changes to what SET had in force. They are not part of
-	// the definition, and take effect only when the query is started again.
+	// Settings holds the changes to what SET had in force, which is no part of the definition.
 	Settings []Change `json:"settings,omitempty"`
 	// Problems marks what a server would refuse in the new definition.
 	Problems []*syntax.Error `json:"problems,omitempty"`
-
-	// Old and New are the two sides, or nil. A connector's hold its secrets.
-	Old *catalog.Definition `json:"-"`
-	New *catalog.Definition `json:"-"`
-
-	context *context
+	// Refused says that the definition is new or changed, and refused whatever else exists.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // Verdict is what a server needs to get from the old definition to the new.
@@ -74,8 +81,6 @@ const (
 	// Drop is for an object that only the old side has.
 	Drop Verdict = "drop"
 )
-
-func (v Verdict) weight() int { return slices.Index([]Verdict{Same, InPlace, Recreate, NewTopic}, v) }
 
 // Change is one difference between two definitions.
 type Change struct {
@@ -98,19 +103,21 @@ type Action string
 
 // The actions.
 const (
-	Added   Action = "added"
-	Removed Action = "removed"
-	Changed Action = "changed"
-	Moved   Action = "moved"
-	Renamed Action = "renamed"
+	Added   Action = upgrade.Added
+	Removed Action = upgrade.Removed
+	Changed Action = upgrade.Changed
+	Moved   Action = upgrade.Moved
+	Renamed Action = upgrade.Renamed
 	// Masked is for a value that the server hides, and that may or may not differ.
-	Masked Action = "masked"
+	Masked Action = upgrade.Masked
 )
 
 // Hazard is something that can happen to the user's data on the way.
 type Hazard struct {
 	Code    HazardCode `json:"code"`
 	Message string     `json:"message"`
+	// Object is the one that is hurt.
+	Object identity.Key `json:"object,omitzero"`
 }
 
 // HazardCode is the sort of a [Hazard].
@@ -119,22 +126,31 @@ type HazardCode string
 // The hazards.
 const (
 	// ObjectDropped means that an object or INSERT INTO query goes, and nothing replaces it.
-	ObjectDropped HazardCode = "object_dropped"
+	ObjectDropped HazardCode = hazard.ObjectDropped
 	// StateLost means that an aggregate, join or table starts again from empty.
-	StateLost HazardCode = "state_lost"
+	StateLost HazardCode = hazard.StateLost
 	// OffsetsReset means that records are skipped or processed twice.
-	OffsetsReset HazardCode = "offsets_reset"
+	OffsetsReset HazardCode = hazard.OffsetsReset
 	// StaleState means that old totals are kept under a changed aggregate or filter.
-	StaleState HazardCode = "stale_state"
+	StaleState HazardCode = hazard.StaleState
 	// OldRecordsUnreadable means that the kept topic holds another format, key or schema.
-	OldRecordsUnreadable HazardCode = "old_records_unreadable"
-	// SchemaMayBeRefused means that Schema Registry may find the new schema incompatible.
-	SchemaMayBeRefused HazardCode = "schema_may_be_refused"
+	OldRecordsUnreadable HazardCode = hazard.OldRecordsUnreadable
+	// SchemaMayBeRefused means that the new schema breaks the compatibility level that is known or assumed.
+	SchemaMayBeRefused HazardCode = hazard.SchemaMayBeRefused
 	// TopicOrphaned means that a topic is left with no source on it.
-	TopicOrphaned HazardCode = "topic_orphaned"
+	TopicOrphaned HazardCode = hazard.TopicOrphaned
+	// SecondWriter means that a new query or connector writes where another, which the
+	// scripts lack, still does.
+	SecondWriter HazardCode = hazard.SecondWriter
+	// TopicDeleted means that a new statement says DELETE TOPIC. No plan sends that, but
+	// another tool may run the file.
+	TopicDeleted HazardCode = hazard.TopicDeleted
 )
 
 // HazardCodes returns every code.
 func HazardCodes() []HazardCode {
-	return []HazardCode{ObjectDropped, StateLost, OffsetsReset, StaleState, OldRecordsUnreadable, SchemaMayBeRefused, TopicOrphaned}
+	return []HazardCode{
+		ObjectDropped, StateLost, OffsetsReset, StaleState, OldRecordsUnreadable, SchemaMayBeRefused,
+		TopicOrphaned, SecondWriter, TopicDeleted,
+	}
 }

@@ -2,14 +2,16 @@ package script
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/definition"
+	"github.com/ksqldiff/ksqldiff/internal/finding"
+	"github.com/ksqldiff/ksqldiff/internal/history"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // builder plays statements in order.
@@ -17,18 +19,21 @@ type builder struct {
 	*Script
 	errs []error
 
-	version  syntax.Version // of the server, for FromState
 	file     *ast.File
 	settings map[string]string
 	shared   bool // a definition holds settings, so SET must copy them first
 
-	// users lists, by slot, the definitions that a DROP bears on: INSERT INTO
-	// queries for a source, and whatever uses it for a type.
+	// amends says that some statement changes or drops an earlier one. Most scripts
+	// have none, and need no users.
+	amends bool
+	// users lists, by slot, the definitions that a change to it bears on.
 	users    map[identity.Key][]*Definition
-	indexed  int // how many of Definitions users covers
+	watchers map[string][]*ast.Node // by source: the statements that rest on its present columns
+	alterers map[*ast.Node]*definition.Alterer
 	inserts  []*Definition
-	alterers map[*ast.Node]*definition.Alterer // by CREATE
-	inlined  int                               // nodes copied out of dropped types so far
+	// terminates holds those whose query is still in doubt.
+	terminates []terminate
+	inlined    int // nodes copied out of dropped types so far
 }
 
 func newBuilder(statements int) *builder {
@@ -39,65 +44,78 @@ func newBuilder(statements int) *builder {
 }
 
 func build(trees []*ast.Tree) (*Script, error) {
-	statements := 0
+	statements, amends := 0, false
 	for _, tree := range trees {
 		statements += len(tree.Statements)
+		amends = amends || slices.ContainsFunc(tree.Statements, func(n *ast.Node) bool {
+			return n.Flags&ast.OrReplace != 0 || n.Kind.Alters() || n.Kind.Drops()
+		})
 	}
 	b := newBuilder(statements)
+	b.amends = amends
+	for _, tree := range trees {
+		b.noteText(tree)
+	}
+	whole := b.errs == nil
 	for _, tree := range trees {
 		b.file, b.settings = tree.File, nil
-		b.Warnings = append(b.Warnings, tree.Warnings()...)
 		for _, statement := range tree.Statements {
 			b.play(statement)
 		}
 	}
-	if b.errs != nil {
-		return nil, errors.Join(b.errs...)
+	b.settleTerminates()
+	for _, spans := range b.History.Secret {
+		slices.SortFunc(spans, func(a, b ast.Span) int { return int(a.Start - b.Start) })
 	}
-	if len(b.Definitions) > len(b.bySlot.sources)+len(b.bySlot.others) {
+	if len(b.Definitions) > b.bySlot.len() {
 		b.Definitions = slices.DeleteFunc(b.Definitions, func(d *Definition) bool { return !b.holds(d) })
+		for i, d := range b.Definitions {
+			d.index = i
+		}
 	}
-	return b.Script, nil
+	if !whole { // the other faults may only follow from a broken statement
+		b.errs = slices.DeleteFunc(b.errs, func(err error) bool { return !errors.As(err, new(brokenText)) })
+	}
+	return b.Script, errors.Join(b.errs...)
 }
 
 func (b *builder) holds(d *Definition) bool { return b.Lookup(d.Key) == d }
 
-func (b *builder) fail(at *ast.Node, format string, args ...any) {
-	b.errs = append(b.errs, b.file.Errorf(at.Span.Start, format, args...))
+func (b *builder) statement(n *ast.Node) ast.Statement { return ast.Statement{Node: n, File: b.file} }
+
+// fail notes a fault that leaves the script without a meaning.
+func (b *builder) fail(code finding.Code, at *ast.Node, format string, args ...any) {
+	f := finding.At(b.statement(at), at, code, fmt.Sprintf(format, args...))
+	b.History.Findings, b.errs = append(b.History.Findings, f), append(b.errs, f.Err())
 }
 
 func (b *builder) skip(n *ast.Node, why string) {
-	b.Skipped = append(b.Skipped, n)
 	b.Notices = append(b.Notices, b.file.Errorf(n.Span.Start, "skipped: %s", why))
 }
 
-func defines(n *ast.Node) bool {
-	switch n.Kind {
-	case ast.CreateStream, ast.CreateTable, ast.CreateType, ast.CreateConnector, ast.InsertInto:
-		return true
-	}
-	return false
-}
-
 func (b *builder) play(n *ast.Node) {
-	key := keyOf(n)
-	if defines(n) {
-		b.define(key, n)
+	b.noteSecret(n)
+	if n.Kind.Defines() {
+		b.define(n)
 		return
+	}
+	if n.Kind != ast.Define && n.Kind != ast.Undefine {
+		b.History.Others = append(b.History.Others, b.statement(n))
 	}
 	switch n.Kind {
 	case ast.AlterStream, ast.AlterTable:
-		b.alter(key, n)
+		b.alter(n)
 	case ast.DropStream, ast.DropTable, ast.DropType, ast.DropConnector:
-		b.drop(key, n)
+		b.drop(n)
 	case ast.Terminate:
 		b.terminate(n)
 	case ast.Set, ast.Unset:
 		b.set(n)
-		b.Skipped = append(b.Skipped, n)
-	case ast.Define, ast.Undefine:
 	case ast.InsertValues:
-		b.skip(n, "INSERT VALUES defines nothing")
+		history.Put(&b.History.Rows, n.Text(), append(b.History.Rows[n.Text()], b.statement(n)))
+	case ast.Assert:
+		b.History.Asserts = append(b.History.Asserts, history.Assert{Statement: b.statement(n)})
+	case ast.Define, ast.Undefine:
 	case ast.Query:
 		b.skip(n, "SELECT defines nothing")
 	case ast.RunScript:
@@ -107,49 +125,39 @@ func (b *builder) play(n *ast.Node) {
 	}
 }
 
-func (b *builder) define(key identity.Key, n *ast.Node) {
-	existing, flags := b.Lookup(key), n.Flags
-	n.Flags &^= ast.OrReplace | ast.IfNotExists
+func (b *builder) define(n *ast.Node) {
+	flags := n.Flags
+	n.DropSubmission()
 	setting.WriteDefaults(n, b.settings)
-	definition := Definition{Key: key, Statement: n, File: b.file, Settings: b.settings}
+	d := &Definition{Key: keyOf(n), Statement: b.statement(n), Settings: b.settings}
 	b.shared = true
-	switch {
+	b.replaceTerminated(d)
+	for i := len(b.History.Asserts) - 1; i >= 0 && b.History.Asserts[i].Next.Kind == ""; i-- {
+		b.History.Asserts[i].Next = d.Key.Slot()
+	}
+	switch existing := b.Lookup(d.Key); {
 	case existing == nil:
-		added := definition
-		b.add(&added)
+		b.add(d)
+		delete(b.History.Removals, d.Key.Slot())
+		b.index(d)
 	case flags&ast.IfNotExists != 0:
-		n.Flags = flags
-		b.skip(n, key.String()+" exists already")
+		b.History.Others = append(b.History.Others, d.Statement)
+		b.skip(n, d.Key.String()+" exists already")
 	case flags&ast.OrReplace == 0:
-		b.fail(n, "%s is defined twice; it is also at %s", key, existing.Position())
-	case existing.Key != key:
-		b.fail(n, "%s cannot replace %s, at %s; drop that first", key, existing.Key, existing.Position())
+		b.fail(finding.DefinedTwice, n, "%s is defined twice; it is also at %s", d.Key, existing.Statement.Position())
+	case existing.Key != d.Key:
+		b.fail(finding.DefinedTwice, n, "%s cannot replace %s, at %s; drop that first",
+			d.Key, existing.Key, existing.Statement.Position())
 	default:
-		*existing = definition
-		b.reindex(existing)
-	}
-}
-
-func (b *builder) alter(key identity.Key, n *ast.Node) {
-	existing := b.Lookup(key)
-	if existing == nil {
-		b.fail(n, "%s is altered, but no earlier statement defines it", key)
-		return
-	}
-	if b.alterers == nil {
-		b.alterers = map[*ast.Node]*definition.Alterer{}
-	}
-	if b.alterers[existing.Statement] == nil {
-		b.alterers[existing.Statement] = &definition.Alterer{Create: existing.Statement}
-	}
-	if err := b.alterers[existing.Statement].Alter(n); err != nil {
-		b.fail(n, "%v", err)
-	} else if b.users != nil {
-		b.noteUser(existing, identity.Type, customTypes(n))
+		b.keepColumnsSeen(existing.Key.Name, func() ast.Statement { return existing.Statement })
+		d.index = existing.index
+		*existing = *d
+		b.index(existing)
 	}
 }
 
 func (b *builder) add(d *Definition) {
+	d.index = len(b.Definitions)
 	b.Definitions = append(b.Definitions, d)
 	b.bySlot.put(d)
 	if d.Key.Kind == identity.Insert {
@@ -157,12 +165,72 @@ func (b *builder) add(d *Definition) {
 	}
 }
 
-func (b *builder) set(n *ast.Node) {
-	if b.shared {
-		b.settings, b.shared = maps.Clone(b.settings), false
+// index notes what a later ALTER, OR REPLACE or DROP has to know about a definition.
+func (b *builder) index(d *Definition) {
+	if !b.amends {
+		return
 	}
-	if b.settings == nil {
-		b.settings = map[string]string{}
+	selected := d.Statement.Clause(ast.Select)
+	for _, slot := range d.Needs() {
+		if slot.Kind == identity.Type || d.Key.Kind == identity.Insert {
+			history.Put(&b.users, slot, append(b.users[slot], d))
+		}
+		isSink := d.Key.Kind == identity.Insert && slot.Name == d.Statement.Text()
+		if slot.Kind == identity.Source && b.Lookup(slot) != nil && (isSink || selected.Child(ast.Star) != nil) {
+			history.Put(&b.watchers, slot.Name, append(b.watchers[slot.Name], d.Statement.Node))
+		}
+	}
+}
+
+// keepColumnsSeen is called before a source is amended. Its earlier readers and
+// writers go on with the columns that it has had until now.
+func (b *builder) keepColumnsSeen(source string, asItIs func() ast.Statement) {
+	if len(b.watchers[source]) == 0 {
+		return
+	}
+	seen := asItIs()
+	for _, watcher := range b.watchers[source] {
+		saw := b.History.Saw[watcher]
+		history.Put(&saw, source, seen)
+		history.Put(&b.History.Saw, watcher, saw)
+	}
+	delete(b.watchers, source)
+}
+
+func (b *builder) alter(n *ast.Node) {
+	key := keyOf(n)
+	existing := b.Lookup(key)
+	if existing == nil { // whoever judges the script may know the source from elsewhere
+		b.errs = append(b.errs, b.file.Errorf(n.Span.Start, "%s is altered, but no earlier statement defines it", key))
+		return
+	}
+	b.History.Others = b.History.Others[:len(b.History.Others)-1] // it becomes part of the definition
+	create := existing.Statement
+	b.keepColumnsSeen(key.Name, func() ast.Statement { return ast.Statement{Node: create.Clone(), File: create.File} })
+	if b.alterers[create.Node] == nil {
+		history.Put(&b.alterers, create.Node, &definition.Alterer{Create: create.Node})
+	}
+	if err := b.alterers[create.Node].Alter(n); err != nil {
+		b.fail(finding.BadAlter, n, "%v", err)
+	}
+	for _, name := range n.CustomTypes() {
+		slot := identity.Key{Kind: identity.Type, Name: name}
+		history.Put(&b.users, slot, append(b.users[slot], existing))
+	}
+}
+
+// maxSettings is more than a server has. Each definition keeps its own map of them.
+const maxSettings = 500
+
+func (b *builder) set(n *ast.Node) {
+	if len(b.settings) >= maxSettings && n.Kind == ast.Set {
+		b.fail(finding.BadSetting, n, "more than the limit of %d settings are in force", maxSettings)
+		return
+	}
+	if b.shared || b.settings == nil {
+		copied := make(map[string]string, len(b.settings)+1)
+		maps.Copy(copied, b.settings)
+		b.settings, b.shared = copied, false
 	}
 	setting.Apply(b.settings, n)
 }

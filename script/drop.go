@@ -1,64 +1,50 @@
 package script
 
 import (
-	"strings"
-
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/finding"
+	"github.com/ksqldiff/ksqldiff/internal/history"
 )
 
-// This file plays the statements that take a definition away.
-
-func (b *builder) drop(key identity.Key, n *ast.Node) {
+func (b *builder) drop(n *ast.Node) {
+	key := keyOf(n)
 	existing := b.Lookup(key)
-	if existing == nil {
-		b.skip(n, key.String()+" is dropped, but no earlier statement defines it")
+	if existing != nil && existing.Key != key {
+		b.fail(finding.BadDrop, n, "%s cannot be dropped: it is %s, at %s", key, existing.Key, existing.Statement.Position())
 		return
 	}
-	if existing.Key != key {
-		b.fail(n, "%s cannot be dropped: it is %s, at %s", key, existing.Key, existing.Position())
+	if n.Flags&ast.DeleteTopic != 0 {
+		b.History.TopicDeletions = append(b.History.TopicDeletions, b.statement(n))
+	}
+	history.Put(&b.History.Removals, key.Slot(), history.Removal{Key: key, By: b.statement(n)})
+	if existing == nil {
 		return
 	}
 	b.bySlot.remove(key)
-	for _, user := range b.takeUsers(key.Slot()) {
+	if key.Kind.IsSource() {
+		delete(b.History.Rows, key.Name)
+		delete(b.watchers, key.Name)
+	}
+	users := b.users[key.Slot()]
+	delete(b.users, key.Slot())
+	for _, user := range users {
 		if key.Kind == identity.Type {
-			b.inline(existing.Statement, user, n)
+			b.inline(existing.Statement.Node, user, n)
 		} else if b.holds(user) {
 			// No server drops a source while an INSERT INTO touches it, and only a
 			// server knows the ID by which the script will have stopped it.
-			b.bySlot.remove(user.Key)
-			b.Notices = append(b.Notices, b.file.Errorf(n.Span.Start, "this DROP also ends the INSERT INTO at %s", user.Position()))
+			b.end(user, b.statement(n))
+			b.Notices = append(b.Notices,
+				b.file.Errorf(n.Span.Start, "this DROP also ends the INSERT INTO at %s", user.Statement.Position()))
 		}
 	}
 }
 
-// takeUsers builds the index only now, since most scripts drop nothing.
-func (b *builder) takeUsers(slot identity.Key) []*Definition {
-	if b.users == nil {
-		b.users = map[identity.Key][]*Definition{}
-	}
-	for ; b.indexed < len(b.Definitions); b.indexed++ {
-		b.reindex(b.Definitions[b.indexed])
-	}
-	users := b.users[slot]
-	delete(b.users, slot)
-	return users
-}
-
-func (b *builder) reindex(d *Definition) {
-	if b.users == nil {
-		return
-	}
-	if b.noteUser(d, identity.Type, d.Types()); d.Key.Kind == identity.Insert {
-		b.noteUser(d, identity.Source, append(d.Reads(), d.Sink()))
-	}
-}
-
-func (b *builder) noteUser(d *Definition, kind identity.Kind, names []string) {
-	for _, name := range names {
-		slot := identity.Key{Kind: kind, Name: name}
-		b.users[slot] = append(b.users[slot], d)
-	}
+// end takes an INSERT INTO out of the script.
+func (b *builder) end(insert *Definition, by ast.Statement) {
+	b.bySlot.remove(insert.Key)
+	history.Put(&b.History.Removals, insert.Key, history.Removal{Key: insert.Key, By: by, Insert: insert.Statement})
 }
 
 // maxInlined stops types that double with each level from filling the memory.
@@ -71,45 +57,24 @@ func (b *builder) inline(dropped *ast.Node, user *Definition, drop *ast.Node) {
 		if use.Kind != ast.CustomType || use.Text() != dropped.Text() || b.inlined > maxInlined {
 			return true
 		}
-		clone := dropped.First.Clone()
-		clone.Walk(func(n *ast.Node) bool {
-			n.Span = use.Span
-			b.inlined++
-			return true
-		})
-		clone.Next = use.Next
-		if *use = *clone; b.inlined > maxInlined {
-			b.fail(drop, "dropped types expand past the limit of %d parts", maxInlined)
+		use.Become(dropped.Type().Clone())
+		b.inlined += use.Count()
+		if b.inlined > maxInlined {
+			b.fail(finding.BadDrop, drop, "dropped types expand past the limit of %d parts", maxInlined)
 		}
 		return false
 	})
-	b.reindex(user)
+	for _, name := range dropped.CustomTypes() {
+		slot := identity.Key{Kind: identity.Type, Name: name}
+		b.users[slot] = append(b.users[slot], user)
+	}
 	if user.Key.Query != "" && b.holds(user) { // an unnamed INSERT INTO is known by its text
 		b.bySlot.remove(user.Key)
-		user.Key = keyOf(user.Statement)
+		user.Key = keyOf(user.Statement.Node)
 		if twin := b.Lookup(user.Key); twin != nil {
-			b.fail(drop, "the INSERT INTO at %s is defined twice; it is also at %s", user.Position(), twin.Position())
+			b.fail(finding.DefinedTwice, drop, "the INSERT INTO at %s is defined twice; it is also at %s",
+				user.Statement.Position(), twin.Statement.Position())
 		}
 		b.bySlot.put(user)
-	}
-}
-
-func (b *builder) terminate(n *ast.Node) {
-	stopped := b.inserts
-	if n.First.Kind == ast.Name {
-		stopped = nil
-		if named := b.Lookup(identity.Key{Kind: identity.Insert, Name: strings.ToUpper(n.First.Text())}); named != nil {
-			stopped = []*Definition{named}
-		}
-	} else {
-		b.inserts = nil
-	}
-	if len(stopped) == 0 {
-		b.skip(n, "TERMINATE ends no INSERT INTO that an earlier statement names")
-	}
-	for _, insert := range stopped {
-		if b.holds(insert) {
-			b.bySlot.remove(insert.Key)
-		}
 	}
 }

@@ -20,8 +20,8 @@ import (
 type File struct{ Name, Text string }
 
 // ReadFiles reads each path in turn. A folder stands for its .sql and .ksql
-// files at any depth, in natural name order (V2 before V10). Symbolic links are
-// followed, and a file that a folder reaches twice is read once.
+// files at any depth, in natural name order (V2 before V10). Hidden files and folders
+// are passed over, links are followed, and a file that is reached twice is read once.
 func ReadFiles(paths ...string) ([]File, error) {
 	finder := finder{visited: map[string]bool{}}
 	for _, path := range paths {
@@ -30,15 +30,18 @@ func ReadFiles(paths ...string) ([]File, error) {
 		}
 	}
 	files := make([]File, len(finder.names))
-	return files, parallel.Each(len(files), func(i int) error {
-		opened, err := os.Open(finder.names[i])
-		if err != nil {
-			return err
-		}
-		defer opened.Close()
-		files[i], err = ReadFile(finder.names[i], opened)
-		return err
-	})
+	errs := make([]error, len(files))
+	parallel.Each(len(files), func(i int) { files[i], errs[i] = readNamed(finder.names[i]) })
+	return files, errors.Join(errs...)
+}
+
+func readNamed(name string) (File, error) {
+	opened, err := os.Open(name)
+	if err != nil {
+		return File{}, err
+	}
+	defer opened.Close()
+	return ReadFile(name, opened)
 }
 
 // ReadFile reads one text, such as standard input, up to [syntax.MaxInputSize].
@@ -71,7 +74,8 @@ func (f *finder) add(path string, named bool) error {
 	if err != nil { // a pipe, as from <(git show ...), has no real path
 		resolved = path
 	}
-	if resolved, err = filepath.Abs(resolved); err != nil {
+	resolved, err = filepath.Abs(resolved)
+	if err != nil {
 		return err
 	}
 	return f.addReal(path, resolved, info.IsDir(), named)
@@ -81,7 +85,8 @@ func (f *finder) addReal(path, resolved string, isFolder, named bool) error {
 	if f.visited[resolved] || !isFolder && !named && !isScript(path) {
 		return nil
 	}
-	if f.visited[resolved] = true; !isFolder {
+	f.visited[resolved] = true
+	if !isFolder {
 		f.names = append(f.names, path)
 		return nil
 	}
@@ -91,8 +96,7 @@ func (f *finder) addReal(path, resolved string, isFolder, named bool) error {
 		switch name := entry.Name(); {
 		case err != nil:
 			return err
-		case name == ".git":
-		case strings.HasPrefix(name, "._"), strings.HasPrefix(name, ".#"): // macOS metadata and Emacs locks, named after their file
+		case strings.HasPrefix(name, "."): // an editor's history, a lock or a copy of another version
 		case entry.Type()&os.ModeSymlink != 0:
 			err = f.add(filepath.Join(path, name), false)
 		default:

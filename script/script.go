@@ -12,26 +12,28 @@ import (
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/definition"
+	"github.com/ksqldiff/ksqldiff/internal/history"
 	"github.com/ksqldiff/ksqldiff/internal/parallel"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// Script is a set of definitions. Treat it and its trees as read-only; it is
-// then safe for concurrent use.
+// Script is a set of definitions. Treat it as read-only; it is then safe for
+// concurrent use.
 type Script struct {
 	// Definitions is in the order in which the objects were first defined.
 	Definitions []*Definition
-	// Skipped holds the statements that define nothing, as canonical trees, and
-	// Notices has a line for each but SET and UNSET.
-	Skipped []*ast.Node
-	Notices []*syntax.Error
-	// Warnings marks where ksqlDB will do what the author surely did not mean.
-	Warnings []*syntax.Error
+	// Notices has a line for each statement that is passed over, and Warnings for each
+	// line that a bare "--" hides.
+	Notices, Warnings []*syntax.Error
 
 	// Server is the state that [FromState] was given, and otherwise nil.
 	Server *cluster.State
-	// Unreadable holds the server's objects whose text could not be read.
-	Unreadable []Unreadable
+	// Unreadable gives, for each object on the server whose stored text is not
+	// understood, the reason. Nothing can be said to be the same as it.
+	Unreadable map[identity.Key]error
+
+	// History is for this module's other packages.
+	History history.History
 
 	bySlot slots
 }
@@ -40,9 +42,9 @@ type Script struct {
 type Definition struct {
 	Key identity.Key
 	// Statement is canonical, with its ALTERs folded in and without OR REPLACE or
-	// IF NOT EXISTS. Its spans point into File.
-	Statement *ast.Node
-	File      *ast.File
+	// IF NOT EXISTS. Its String and Position methods give its text and its place;
+	// the rest is for this module's other packages. A connector's has its secrets.
+	Statement ast.Statement
 	// Settings holds what SET had in force, by key as typed.
 	Settings map[string]string
 
@@ -52,82 +54,78 @@ type Definition struct {
 	// Rebuilt says that the server keeps no text for the object, so Statement was
 	// made from its description, which leaves things out.
 	Rebuilt bool
+
+	index int // in Script.Definitions
 }
 
-// Position returns where the defining statement starts.
-func (d *Definition) Position() syntax.Position { return d.File.Position(d.Statement.Span.Start) }
-
-// Query returns the definition's query, or nil if it has none.
-func (d *Definition) Query() *ast.Node { return d.Statement.Child(ast.Query) }
-
-// Sink returns the source that the definition's query writes, or "".
-func (d *Definition) Sink() string {
-	if d.Query() == nil {
-		return ""
+// Needs returns the slots of what must exist for the definition to be created: the
+// sources that it reads in order, the sink of an INSERT INTO, and its custom types.
+func (d *Definition) Needs() (slots []identity.Key) {
+	for relation := range d.Statement.Query().Relations() {
+		slots = append(slots, identity.SourceSlot(relation.Text()))
 	}
-	return d.Statement.Text()
-}
-
-// Reads returns the sources that the definition's query reads, in FROM order.
-func (d *Definition) Reads() []string {
-	var names []string
-	for source := range d.Query().Child(ast.From).Children() {
-		if source.Kind == ast.Join {
-			source = source.First
-		}
-		names = append(names, source.Text())
+	if d.Key.Kind == identity.Insert {
+		slots = append(slots, identity.SourceSlot(d.Statement.Text()))
 	}
-	return names
+	for _, name := range d.Statement.CustomTypes() {
+		slots = append(slots, identity.Key{Kind: identity.Type, Name: name})
+	}
+	return slots
 }
 
-// Types returns the custom types that the definition uses, sorted.
-func (d *Definition) Types() []string { return customTypes(d.Statement) }
+// Fingerprint digests the definition. A connector has one only under a secret, and
+// is otherwise an [identity.ErrNeedsSecret].
+func (d *Definition) Fingerprint(secret []byte) (identity.Fingerprint, error) {
+	if d.Key.Kind != identity.Connector {
+		secret = nil
+	} else if len(secret) == 0 {
+		return "", identity.ErrNeedsSecret
+	}
+	return identity.Fingerprint(definition.Fingerprint(d.Statement.Node, d.Settings, secret)), nil
+}
 
-func customTypes(statement *ast.Node) (names []string) {
-	statement.Walk(func(n *ast.Node) bool {
-		if n.Kind == ast.CustomType {
-			names = append(names, n.Text())
-		}
-		return true
-	})
-	slices.Sort(names)
-	return slices.Compact(names)
+func keyOf(statement *ast.Node) identity.Key {
+	kind, name, query := definition.Identify(statement)
+	return identity.Key{Kind: identity.Kind(kind), Name: name, Query: query}
 }
 
 // Lookup returns the definition in the key's slot, or nil: the key of a stream
 // finds a table of that name too.
 func (s *Script) Lookup(key identity.Key) *Definition { return s.bySlot.get(key) }
 
-// SelfContained reports whether the script defines every source and type that it uses.
-func (s *Script) SelfContained() bool {
-	lacks := func(kind identity.Kind, names []string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return s.Lookup(identity.Key{Kind: kind, Name: name}) == nil })
+// Index is [Script.Lookup] for the place in Definitions, or -1.
+func (s *Script) Index(key identity.Key) int {
+	if d := s.Lookup(key); d != nil {
+		return d.index
 	}
-	return !slices.ContainsFunc(s.Definitions, func(d *Definition) bool {
-		return lacks(identity.Source, d.Reads()) || lacks(identity.Type, d.Types())
-	})
+	return -1
 }
 
-// Parse reads one text. The error joins a [*syntax.Error] for every fault.
+// Parse reads one text. The error joins a [*syntax.Error] for every fault. Beside
+// it, the script holds what could be read, which can be checked but not planned.
 func Parse(text string, opts ...syntax.Option) (*Script, error) {
-	tree, err := parseCanonical(text, opts)
-	if err != nil {
-		return nil, err
-	}
-	return build([]*ast.Tree{tree})
+	return build([]*ast.Tree{parseCanonical(text, opts)})
 }
 
-// ParseFiles reads several texts, in parallel, as one script.
+// ParseFiles is [Parse] for several texts, which it reads in parallel as one script.
 func ParseFiles(files []File, opts ...syntax.Option) (*Script, error) {
 	trees := make([]*ast.Tree, len(files))
-	err := parallel.Each(len(files), func(i int) (err error) {
-		trees[i], err = parseCanonical(files[i].Text, append(slices.Clip(opts), syntax.WithFilename(files[i].Name)))
-		return err
+	parallel.Each(len(files), func(i int) {
+		trees[i] = parseCanonical(files[i].Text, append(slices.Clip(opts), syntax.WithFilename(files[i].Name)))
 	})
-	if err != nil {
-		return nil, err
-	}
 	return build(trees)
+}
+
+// Of returns the script that has just these definitions, of which it keeps copies. Of two
+// in one slot, the first counts.
+func Of(definitions ...*Definition) *Script {
+	b := newBuilder(len(definitions))
+	for _, d := range definitions {
+		if copied := *d; b.Lookup(d.Key) == nil {
+			b.add(&copied)
+		}
+	}
+	return b.Script
 }
 
 // Load reads files and folders as one script; see [ReadFiles].
@@ -139,26 +137,10 @@ func Load(paths []string, opts ...syntax.Option) (*Script, error) {
 	return ParseFiles(files, opts...)
 }
 
-func parseCanonical(text string, opts []syntax.Option) (*ast.Tree, error) {
-	tree, err := ast.Parse(text, opts...)
+func parseCanonical(text string, opts []syntax.Option) *ast.Tree {
+	tree, _ := ast.Parse(text, opts...) // the tree lists the errors
 	for _, statement := range tree.Statements {
 		ast.Canonicalize(statement)
 	}
-	return tree, err
-}
-
-func keyOf(statement *ast.Node) identity.Key {
-	kind, name, query := definition.Identify(statement)
-	return identity.Key{Kind: identity.Kind(kind), Name: name, Query: query}
-}
-
-// Fingerprint digests the definition. A connector has one only under a secret, and
-// is otherwise an [identity.ErrNeedsSecret].
-func (d *Definition) Fingerprint(secret []byte) (identity.Fingerprint, error) {
-	if d.Key.Kind != identity.Connector {
-		secret = nil
-	} else if len(secret) == 0 {
-		return "", identity.ErrNeedsSecret
-	}
-	return identity.Fingerprint(definition.Fingerprint(d.Statement, d.Settings, secret)), nil
+	return tree
 }

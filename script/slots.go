@@ -34,3 +34,5 @@ func (s *slots) remove(key identity.Key) {
 		delete(s.others, key)
 	}
 }
+
+func (s *slots) len() int { return len(s.sources) + len(s.others) }

@@ -2,6 +2,7 @@ package ast
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
 )
@@ -11,6 +12,9 @@ import (
 // Operand returns what a node is about: the expression of an Item, a clause, a
 // sign, NOT, CAST, a field access or a predicate, or the value of a Property.
 func (n *Node) Operand() *Node { return n.First }
+
+// SetOperand makes a node, or nil, the first child, with the siblings that it has.
+func (n *Node) SetOperand(child *Node) { n.First = child }
 
 // Operands returns the two children of a Binary, When, Entry, Subscript, Like,
 // DecimalType or MapType.
@@ -136,6 +140,18 @@ func (n *Node) WordAfter(keyword string) *Node {
 		}
 	}
 	return nil
+}
+
+// CustomTypes returns the names of those that are used at or under n, sorted.
+func (n *Node) CustomTypes() (names []string) {
+	n.Walk(func(part *Node) bool {
+		if part.Kind == CustomType {
+			names = append(names, part.text)
+		}
+		return true
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Stem returns the stem of the name that the server gives to an expression with no alias.

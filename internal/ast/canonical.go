@@ -1,6 +1,10 @@
 package ast
 
-import "github.com/ksqldiff/ksqldiff/internal/arena"
+import (
+	"github.com/ksqldiff/ksqldiff/internal/arena"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+)
 
 // Canonicalize rewrites a statement to its canonical tree, in place: the one
 // spelling that is the same whatever the catalog holds.
@@ -9,9 +13,14 @@ func Canonicalize(statement *Node) {
 	r.statement(statement)
 }
 
-// DropSubmission removes OR REPLACE and IF NOT EXISTS, which say how a statement
-// is submitted and not what it defines.
-func (n *Node) DropSubmission() { n.Flags &^= OrReplace | IfNotExists }
+// DropSubmission removes what says how a statement is submitted and not what it
+// defines: OR REPLACE, IF NOT EXISTS, and a QUERY_ID that a plan has derived.
+func (n *Node) DropSubmission() {
+	n.Flags &^= OrReplace | IfNotExists
+	if n.Kind == InsertInto && naming.IsDerivedID(n.PropertyText(property.QueryID)) {
+		n.RemoveProperties(func(key, _ string) bool { return key == property.QueryID })
+	}
+}
 
 // rewriter holds the memory for what a rewrite adds to a tree.
 type rewriter struct {

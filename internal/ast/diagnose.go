@@ -12,8 +12,13 @@ import (
 // The messages here name the likely cause of an error. They may repeat keywords
 // and symbols, but no name or literal: those can be pieces of a secret.
 
+func (p *parser) errorf(offset int32, format string, args ...any) *syntax.Error {
+	p.failedAt = offset
+	return p.file().Errorf(offset, format, args...)
+}
+
 func (p *parser) fail(offset int32, format string, args ...any) {
-	panic(p.file().Errorf(offset, format, args...))
+	panic(p.errorf(offset, format, args...))
 }
 
 func (p *parser) failTooDeep(offset int32) {
@@ -21,7 +26,7 @@ func (p *parser) failTooDeep(offset int32) {
 }
 
 func (p *parser) oversizedError() *syntax.Error {
-	return p.file().Errorf(p.tokens[0].start, "the statement is larger than the limit of %d MiB", syntax.MaxStatementSize>>20)
+	return p.errorf(p.tokens[0].start, "the statement is larger than the limit of %d MiB", syntax.MaxStatementSize>>20)
 }
 
 // expected fails at the current token.

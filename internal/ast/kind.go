@@ -136,6 +136,9 @@ func (k Kind) Defines() bool { return k >= CreateStream && k <= InsertInto }
 // Alters reports whether k is [AlterStream] or [AlterTable].
 func (k Kind) Alters() bool { return k == AlterStream || k == AlterTable }
 
+// Drops reports whether k is a DROP.
+func (k Kind) Drops() bool { return k >= DropStream && k <= DropConnector }
+
 // IsType reports whether k is a type.
 func (k Kind) IsType() bool { return k >= PrimitiveType && k <= StructType }
 

@@ -40,6 +40,15 @@ func QuoteName(name string) string {
 	return string(appendQuoted(nil, name, '`'))
 }
 
+// QuoteQueryID leaves lower case bare, unlike [QuoteName]: servers to 5.5 keep the case
+// of InsertQuery_1 as typed, and later ones ignore it.
+func QuoteQueryID(id string) string {
+	if upper := strings.ToUpper(id); len(upper) == len(id) && QuoteName(upper) == upper {
+		return id
+	}
+	return QuoteName(id)
+}
+
 // QuoteString writes a value as a KSQL string.
 func QuoteString(value string) string { return string(appendQuoted(nil, value, '\'')) }
 

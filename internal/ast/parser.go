@@ -23,6 +23,7 @@ type parser struct {
 
 	depth      int
 	creating   string           // the name in the current CREATE, once it is read
+	failedAt   int32            // the offset of the latest error
 	persistent bool             // inside a query that the server stores
 	itemStart  int              // the index of the current select item's first token
 	chainTail  *Node            // the last operand of the latest And or Or
@@ -57,7 +58,7 @@ func (p *parser) parse(rule func(*parser) *Node) (statement *Node, err *syntax.E
 		if cause := recover(); cause != nil {
 			err, _ = cause.(*syntax.Error)
 			if err == nil {
-				err = p.file().Errorf(p.tokens[0].start, "internal error: %v", cause)
+				err = p.errorf(p.tokens[0].start, "internal error: %v", cause)
 			}
 			statement = nil
 		}

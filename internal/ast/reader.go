@@ -3,6 +3,7 @@ package ast
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/ksqldiff/ksqldiff/internal/arena"
 	"github.com/ksqldiff/ksqldiff/internal/pool"
@@ -28,6 +29,10 @@ type Tree struct {
 // Broken is a statement that could not be read.
 type Broken struct {
 	Err *syntax.Error
+	// At is the token at fault, inside Statement.
+	At, Statement Span
+	// IsQuery says that it is surely about a stream, a table or a type.
+	IsQuery bool
 	// Name is what it was about to create, if the parser got that far.
 	Name string
 }
@@ -56,7 +61,7 @@ func parseTree(text string, opts []syntax.Option, m mode) (*Tree, error) {
 		if more {
 			statement, err := r.Next()
 			if err != nil {
-				errs, tree.Broken = append(errs, err), append(tree.Broken, Broken{err, p.creating})
+				errs, tree.Broken = append(errs, err), append(tree.Broken, p.broken(err))
 			} else {
 				tree.Statements = append(tree.Statements, statement)
 			}
@@ -69,6 +74,23 @@ func parseTree(text string, opts []syntax.Option, m mode) (*Tree, error) {
 			return tree, errors.Join(errs...)
 		}
 	}
+}
+
+// broken describes the statement that has just failed.
+func (p *parser) broken(err *syntax.Error) Broken {
+	b := Broken{Err: err, At: Span{p.failedAt, p.failedAt}, Name: p.creating}
+	if len(p.tokens) == 0 || p.text == "" {
+		b.Statement = Span{0, int32(len(p.file().Text))}
+		return b
+	}
+	b.Statement = Span{p.tokens[0].start, int32(p.offset)}
+	if t := p.tokens[min(p.index, len(p.tokens)-1)]; t.start == p.failedAt {
+		b.At.End = t.end
+	}
+	first := p.tokens[0].kind
+	b.IsQuery = (p.creating != "" || first == kwSelect || first == kwInsert) &&
+		!strings.Contains(p.folded[b.Statement.Start:b.Statement.End], "CONNECTOR")
+	return b
 }
 
 // Warnings returns an error for each line that a bare "--" hides.
@@ -138,6 +160,13 @@ type Reader struct {
 	failures   int     // broken statements so far
 }
 
+// NewReaderWith is [NewReader] for options that are already gathered.
+func NewReaderWith(text string, options syntax.Options) *Reader {
+	r := reusingReaders.Get(len(text))
+	r.parser.options = options
+	return r.start(text)
+}
+
 // Readers whose trees take their memory with them have a pool of their own, so
 // that they do not empty the buffers of those that reuse it.
 var reusingReaders, owningReaders pool.Pool[Reader]
@@ -154,9 +183,15 @@ func newReader(from *pool.Pool[Reader], text string, opts []syntax.Option) *Read
 	for _, opt := range opts {
 		opt(&p.options)
 	}
+	return r.start(text)
+}
+
+func (r *Reader) start(text string) *Reader {
+	p := &r.parser
 	p.lexer.version = p.options.Version
 	p.defineAll(p.options.Variables)
-	if r.unreadable = p.open(text); r.unreadable != nil {
+	r.unreadable = p.open(text)
+	if r.unreadable != nil {
 		p.load("")
 	}
 	return r
@@ -165,18 +200,18 @@ func newReader(from *pool.Pool[Reader], text string, opts []syntax.Option) *Read
 // open decodes text and hands it to the lexer.
 func (p *parser) open(text string) *syntax.Error {
 	if len(text) > syntax.MaxInputSize {
-		return p.file().Errorf(0, "the text is larger than the limit of %d MiB", syntax.MaxInputSize>>20)
+		return p.errorf(0, "the text is larger than the limit of %d MiB", syntax.MaxInputSize>>20)
 	}
 	if hasByteOrderMark(text) {
 		var invalid int
 		if text, invalid = decode(text); invalid >= 0 {
 			p.text = text
-			return p.file().Errorf(int32(invalid), "the text is not valid UTF-16")
+			return p.errorf(int32(invalid), "the text is not valid UTF-16")
 		}
 	}
 	if ascii := p.load(text); !ascii {
 		if invalid := firstInvalidUTF8(text); invalid >= 0 {
-			return p.file().Errorf(int32(invalid), "the text is not valid UTF-8; save it as UTF-8, or as UTF-16 with a byte order mark")
+			return p.errorf(int32(invalid), "the text is not valid UTF-8; save it as UTF-8, or as UTF-16 with a byte order mark")
 		}
 	}
 	return nil
@@ -248,7 +283,7 @@ func (r *Reader) failed(err *syntax.Error) *syntax.Error {
 	if r.failures++; r.failures > syntax.MaxErrors {
 		p := &r.parser
 		p.offset = len(p.text)
-		return p.file().Errorf(p.tokens[0].start, "more than the limit of %d statements are broken; the rest is not read", syntax.MaxErrors)
+		return p.errorf(p.tokens[0].start, "more than the limit of %d statements are broken; the rest is not read", syntax.MaxErrors)
 	}
 	return err
 }
@@ -258,9 +293,6 @@ func (r *Reader) Text() string { return r.parser.text }
 
 // Version returns the server version that the reader was given.
 func (r *Reader) Version() syntax.Version { return r.parser.options.Version }
-
-// Filename returns the name that the reader was given for its text.
-func (r *Reader) Filename() string { return r.parser.options.Filename }
 
 // Warnings is [Tree.Warnings] for the text read so far.
 func (r *Reader) Warnings() []*syntax.Error { return hiddenLines(r.parser.traps, r.parser.file()) }

@@ -14,3 +14,6 @@ type Trap struct {
 // HiddenLine describes a [Trap] with no variable.
 const HiddenLine = `ksqlDB reads the line after a bare "--" as part of the comment; ` +
 	`put a space after the dashes to keep that line`
+
+// UndefinedVariable starts the message about one; its name and a brace follow.
+const UndefinedVariable = "the variable ${"

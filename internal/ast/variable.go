@@ -59,7 +59,7 @@ func (p *parser) valueOf(t *token) string {
 	p.since(release.Variables, "a variable", t.start)
 	value, defined := p.lookup(written[2 : len(written)-1])
 	if !defined {
-		p.fail(t.start, "the variable %.64s is not defined", written)
+		p.fail(t.start, UndefinedVariable+"%.64s is not defined", written[2:])
 	}
 	p.countExpansion(value, t.start)
 	return value

@@ -12,6 +12,7 @@ type Pair struct {
 type Edit struct {
 	Edit, New, Stored, Schema string
 	Verdict, Refusal          string
+	Restart                   bool
 	HiddenInEcho              bool `json:"hidden_in_echo"`
 }
 
@@ -29,4 +30,19 @@ type Script struct{ Path, Text, Error string }
 type Damaged struct {
 	SQL, Error string
 	Parses     bool
+}
+
+// Refusals is a row of refusals.jsonl: statements that are each judged alone after a context.
+type Refusals struct {
+	ID      string
+	Context []string
+	Cases   []struct{ SQL, Error, Schema string }
+}
+
+// Calls is a row of calls.jsonl. The first has only the Source that the others select from.
+type Calls struct {
+	Source, Name, Kind string
+	Accepted           map[string]string
+	Refused            []string
+	OnTables           bool `json:"on_tables"`
 }

@@ -51,7 +51,7 @@ func (a *Alterer) Alter(alter *ast.Node) error {
 func (a *Alterer) start() {
 	a.declared = map[string]bool{}
 	for column := range a.Create.Child(ast.Columns).Children() {
-		a.declared[column.Text()], a.last = true, column
+		a.declared[column.Text()], a.last = !column.IsHeader(), column // the server overlooks a header's name
 	}
 	// Among the declared columns, a new one would stop the server from inferring the others.
 	format := a.Create.PropertyText(property.ValueFormat)

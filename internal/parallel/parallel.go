@@ -1,33 +1,53 @@
-// Package parallel spreads the work on a list of files over all cores.
+// Package parallel spreads the work on a list over all cores.
 package parallel
 
 import (
-	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
 )
 
-// Each calls work for every index below count, and joins the errors in order.
-// A few goroutines take the indexes in turn: one for each small file would cost
-// as much as reading it.
-func Each(count int, work func(i int) error) error {
-	errs := make([]error, count)
+// Each calls work for every index below count.
+func Each(count int, work func(i int)) {
+	Runs(count, 1, func(_, from, to int) {
+		for i := from; i < to; i++ {
+			work(i)
+		}
+	})
+}
+
+// Workers returns how many goroutines [Runs] uses at most.
+func Workers() int { return runtime.GOMAXPROCS(0) }
+
+// Runs cuts the indexes below count into runs of at least shortest, and calls work
+// for each with the number of the goroutine that has taken it. A few goroutines take
+// the runs in turn: one for each would cost as much as a small piece of work.
+func Runs(count, shortest int, work func(worker, from, to int)) {
+	if count <= shortest {
+		work(0, 0, count)
+		return
+	}
+	const runsEach = 16
+	workers := Workers()
+	length := max(shortest, count/(workers*runsEach))
 	var next atomic.Int64
-	drain := func() {
-		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-			errs[i] = work(i)
+	drain := func(worker int) {
+		for {
+			from := int(next.Add(1)-1) * length
+			if from >= count {
+				return
+			}
+			work(worker, from, min(from+length, count))
 		}
 	}
 	var others sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0)) - 1 {
+	for worker := 1; worker < min(workers, (count+length-1)/length); worker++ {
 		others.Add(1)
 		go func() {
 			defer others.Done()
-			drain()
+			drain(worker)
 		}()
 	}
-	drain()
+	drain(0)
 	others.Wait()
-	return errors.Join(errs...)
 }

@@ -30,7 +30,7 @@ func Value(property *ast.Node) string { return value(property).String() }
 
 func value(property *ast.Node) *ast.Node {
 	if harmless[strings.ToLower(property.Text())] {
-		return property.First
+		return property.Operand()
 	}
 	return ast.NewNode(ast.String, Redacted)
 }
@@ -42,8 +42,8 @@ func Statement(statement *ast.Node) *ast.Node {
 		return statement
 	}
 	clone := statement.Clone()
-	for property := range clone.First.Children() {
-		property.First = value(property)
+	for property := range clone.Child(ast.Properties).Children() {
+		property.SetOperand(value(property))
 	}
 	return clone
 }

@@ -10,14 +10,13 @@ import (
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// Options returns those for reading text that a server of the given version holds.
-// It has no variables, and an older server may have written it, so the version
-// matters only where text is read differently.
-func Options(version syntax.Version) []syntax.Option {
-	if !release.DashesHideNextLine.In(version) {
-		return []syntax.Option{syntax.WithVersion(version)}
+// Version returns the one by which to read text that a server holds. An older server
+// may have written it, so its own version matters only where text is read differently.
+func Version(server syntax.Version) syntax.Version {
+	if release.DashesHideNextLine.In(server) {
+		return syntax.Version{}
 	}
-	return nil
+	return server
 }
 
 // Read returns the canonical definition in a server's stored text.

@@ -15,8 +15,9 @@ func Recover(statement *ast.Node, text string, version syntax.Version) {
 		return
 	}
 	respell(statement, text, true)
-	if whole := text[statement.Span.Start:statement.Span.End]; release.SignedLiterals.In(version) && (strings.Contains(whole, "0E-") || strings.Contains(whole, "-0")) {
-		statement.Child(ast.Query).Walk(func(n *ast.Node) bool {
+	whole := text[statement.Span.Start:statement.Span.End]
+	if release.SignedLiterals.In(version) && (strings.Contains(whole, "0E-") || strings.Contains(whole, "-0")) {
+		statement.Query().Walk(func(n *ast.Node) bool {
 			if n.Kind.IsNumber() {
 				recoverNumber(n, text[n.Span.Start:n.Span.End])
 				return false
@@ -31,10 +32,9 @@ func Recover(statement *ast.Node, text string, version syntax.Version) {
 func recoverNumber(n *ast.Node, written string) {
 	if n.Kind != ast.Double {
 		if written == "-"+n.Text() {
-			operand := *n
-			operand.Next = nil
-			n.Kind, n.Op, n.First = ast.Unary, ast.Subtract, &operand
-			n.SetText("")
+			negated := ast.NewNode(ast.Unary, "", n.Clone())
+			negated.Op = ast.Subtract
+			n.Become(negated)
 		}
 		return
 	}

@@ -52,6 +52,20 @@ func IsPseudocolumn(name string) bool {
 	return name == "ROWTIME" || name == "ROWPARTITION" || name == "ROWOFFSET"
 }
 
+// IsWindowBound reports whether a name is that of a window's start or end.
+func IsWindowBound(name string) bool { return name == "WINDOWSTART" || name == "WINDOWEND" }
+
+// ProcessingLog is the default name of the stream that a server makes for its own log.
+const ProcessingLog = "KSQL_PROCESSING_LOG"
+
+// ProcessingLogTopic returns the default topic of that stream.
+func ProcessingLogTopic(serviceID string) string { return serviceID + "ksql_processing_log" }
+
+// IsMigrationsLog reports whether ksql-migrations keeps its history in a source of this name.
+func IsMigrationsLog(name string) bool {
+	return name == "MIGRATION_EVENTS" || name == "MIGRATION_SCHEMA_VERSIONS"
+}
+
 // CloudPrefix returns the prefix of a default topic in Confluent Cloud, which is
 // "pksqlc-" and an ID, if topic is such a prefix and then the source's name.
 func CloudPrefix(topic, source string) (prefix string, ok bool) {

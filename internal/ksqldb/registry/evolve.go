@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/types"
 )
 
 // IsLevel reports whether name is a compatibility level, as the registry spells it.
@@ -46,7 +47,7 @@ func equal(a, b *catalog.Schema) bool {
 
 // mayEqual reports whether only their unknown parts could tell two schemas apart.
 func mayEqual(a, b *catalog.Schema) bool {
-	return a.Format == b.Format && a.Foreign == b.Foreign && a.Nullable == b.Nullable && !a.Type.Conflicts(b.Type) &&
+	return a.Format == b.Format && a.Foreign == b.Foreign && a.Nullable == b.Nullable && !types.Conflict(a.Type, b.Type) &&
 		(a.Name == b.Name || a.Name == "" || b.Name == "") &&
 		(a.Wrappers == b.Wrappers || !holds(a.Type, isScalar) && !holds(b.Type, isScalar))
 }
