@@ -1,51 +1,68 @@
 // Package apply runs a plan on a ksqlDB server.
 //
-// [Run] refuses hazards that were not allowed, and a plan whose server has
-// changed since. It never sends a change twice. After any failure it says what
-// was done, and a new plan finishes the job; [Reconcile] plans and runs in one
-// call, for a loop that repeats until there is nothing to do.
-//
-// ksqlDB has no lock, so run one plan at a time on a cluster.
+// [Run] refuses hazards that were not allowed, and has the server judge the plan in a dry
+// run before it changes anything. After a time-out or a lost reply it reads the server,
+// and sends only the rest. If a step is refused for good, it puts back what it has
+// dropped. [Reconcile] plans and runs in one call, for a loop that repeats until there is
+// nothing to do.
 package apply
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/ksqldiff/ksqldiff/client"
 	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
-// Result says what became of each step. With no error, all are in Done.
+// Result says what became of each step, as the server shows it. With no error, all are in Done.
 type Result struct {
 	// Done ran, Unknown may or may not have, and Pending did not.
 	Done    []plan.Step `json:"done"`
 	Unknown []plan.Step `json:"unknown"`
 	Pending []plan.Step `json:"pending"`
+	// Undone ran too, but belongs to a rebuild that could not be finished. Restored holds
+	// the steps that put its objects back.
+	Undone   []plan.Step `json:"undone,omitempty"`
+	Restored []plan.Step `json:"restored,omitempty"`
 	// Notices are the plan's, for a caller of [Reconcile], who does not see it.
 	Notices []plan.Notice `json:"-"`
+}
+
+func resultOf(p *plan.Plan) Result {
+	return Result{Done: []plan.Step{}, Unknown: []plan.Step{}, Pending: p.Steps, Notices: p.Notices}
 }
 
 // Option adjusts a run.
 type Option func(*options)
 
 type options struct {
-	allowed  []diff.HazardCode
+	allowed  []permit
 	planning []plan.Option
 	progress func([]plan.Step)
+	connect  *client.Connect
 }
 
-// Allow accepts hazards. By default none is accepted.
+// Allow accepts hazards, whichever objects they hurt. By default none is accepted.
 func Allow(codes ...diff.HazardCode) Option {
-	return func(o *options) { o.allowed = append(o.allowed, codes...) }
+	return func(o *options) {
+		for _, code := range codes {
+			o.allowed = append(o.allowed, permit{code: code})
+		}
+	}
 }
 
-// WithProgress has report called with the steps of each request, before it is sent.
+// AllowOn accepts a hazard for one object. A key of kind [identity.Source] is a bare name,
+// which stands for any object of that name, and for the unnamed INSERT INTO queries into it.
+func AllowOn(code diff.HazardCode, object identity.Key) Option {
+	return func(o *options) { o.allowed = append(o.allowed, permit{code, object}) }
+}
+
+// WithProgress has report called with the steps of each request, before it is first sent.
 func WithProgress(report func(steps []plan.Step)) Option {
 	return func(o *options) { o.progress = report }
 }
@@ -55,133 +72,101 @@ func WithPlanOptions(opts ...plan.Option) Option {
 	return func(o *options) { o.planning = append(o.planning, opts...) }
 }
 
-func optionsOf(opts []Option) options {
-	o := options{progress: func([]plan.Step) {}}
+// WithConnect gives the Kafka Connect behind the server, so that connectors' settings are
+// compared, and edited in place. It may be nil.
+func WithConnect(connect *client.Connect) Option { return func(o *options) { o.connect = connect } }
+
+// runner holds what one call needs.
+type runner struct {
+	options
+	server *client.Client
+}
+
+func newRunner(c *client.Client, opts []Option) *runner {
+	r := &runner{options{progress: func([]plan.Step) {}}, c}
 	for _, opt := range opts {
-		opt(&o)
+		opt(&r.options)
 	}
-	return o
+	return r
+}
+
+// CheckOffsets returns a plan with what the offsets of the queries that it changes in place
+// add to it: an edit can skip records on a partition that the query has yet to read. [Run]
+// does that too; call this to show those hazards before asking someone.
+func CheckOffsets(ctx context.Context, c *client.Client, p *plan.Plan) (*plan.Plan, error) {
+	r := newRunner(c, nil)
+	if p.State == nil {
+		return nil, r.checkRunnable(p)
+	}
+	return r.withOffsets(ctx, p, false)
+}
+
+func (r *runner) plan(ctx context.Context, desired *script.Script) (*plan.Plan, error) {
+	state, err := r.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.New(script.FromState(state), desired, r.planning...)
+	if err != nil {
+		return nil, err
+	}
+	return r.withOffsets(ctx, p, true)
 }
 
 // Reconcile reads the server, plans the way to desired and runs that. If nothing
-// has to change, it sends only reads.
-func Reconcile(ctx context.Context, c *client.Client, desired *script.Script, opts ...Option) (Result, error) {
-	state, err := c.State(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	p, err := plan.New(script.FromState(state), desired, optionsOf(opts).planning...)
-	if err != nil {
-		return Result{}, err
-	}
-	return Run(ctx, c, p, opts...)
+// has to change, it sends only reads. Calls on one client take turns.
+func Reconcile(ctx context.Context, c *client.Client, desired *script.Script, opts ...Option) (result Result, err error) {
+	r := newRunner(c, opts)
+	err = c.Exclusively(ctx, func() error {
+		p, err := r.plan(ctx, desired)
+		if err == nil {
+			result, err = r.run(ctx, p)
+		}
+		return err
+	})
+	return result, err
 }
 
-// Run sends the steps of a plan, and stops at the first failure. The result is
-// valid beside an error too. The errors to test for are [*HazardError],
-// [ErrStateMoved] and [*StepError], which wraps the client's.
+// Run sends the steps of a plan. It first reads the server again, and stops with
+// [ErrStateMoved] if the steps would now be others. The result is valid beside an error
+// too. The other errors to test for are [*HazardError] and [*StepError], which wraps the
+// client's.
 //
 // If ctx ends while a request is out, Run waits a few seconds for the reply,
 // since the server goes on with it anyway.
 func Run(ctx context.Context, c *client.Client, p *plan.Plan, opts ...Option) (Result, error) {
-	o := optionsOf(opts)
-	result := Result{Done: []plan.Step{}, Unknown: []plan.Step{}, Pending: p.Steps, Notices: p.Notices}
+	r, result := newRunner(c, opts), resultOf(p)
 	if len(p.Steps) == 0 {
 		return result, nil
 	}
-	if err := errors.Join(checkRunnable(p), CheckHazards(p, o.allowed...)); err != nil {
+	if err := errors.Join(r.checkRunnable(p), r.checkHazards(p)); err != nil {
 		return result, err
 	}
-	if err := checkUnmoved(ctx, c, p.State); err != nil {
-		return result, err
-	}
-	for _, group := range runs(p.Steps, func(s plan.Step) int { return s.Group }) {
-		requests := runs(group, func(s plan.Step) int { return s.Request })
-		if len(requests) > 1 { // a later request must not be refused once an earlier one has dropped something
-			if err := dryRun(ctx, c, group); err != nil {
-				return result, err
-			}
+	err := c.Exclusively(ctx, func() error {
+		now, err := r.refresh(ctx, p)
+		if err == nil {
+			result, err = r.run(ctx, now)
 		}
-		for _, steps := range requests {
-			if err := ctx.Err(); err != nil {
-				return result, err
-			}
-			o.progress(steps)
-			if err := result.send(ctx, c, steps); err != nil {
-				return result, err
-			}
-		}
-	}
-	return result, nil
-}
-
-// runs cuts steps wherever their number changes.
-func runs(steps []plan.Step, number func(plan.Step) int) (all [][]plan.Step) {
-	for start, end := 0, 1; end <= len(steps); end++ {
-		if end == len(steps) || number(steps[end]) != number(steps[start]) {
-			all, start = append(all, steps[start:end:end]), end
-		}
-	}
-	return all
-}
-
-// replyGrace is how long a request may outlast its context.
-const replyGrace = 3 * time.Second
-
-// send runs one request, whose steps are the first of those pending.
-func (r *Result) send(ctx context.Context, c *client.Client, steps []plan.Step) error {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(replyGrace, cancel) })()
-
-	answers, err := c.Execute(lingering, textsOf(steps, plan.Step.Text), nil)
-	if r.Pending = r.Pending[len(steps):]; err == nil {
-		r.Done = append(r.Done, steps...)
-		return nil
-	}
-	answered := make([]bool, len(steps))
-	for _, answer := range answers {
-		answered[answer.Index] = true
-	}
-	var unsent []plan.Step
-	for i, step := range steps {
-		switch {
-		case answered[i]:
-			r.Done = append(r.Done, step)
-		case errors.Is(err, client.ErrOutcomeUnknown):
-			r.Unknown = append(r.Unknown, step)
-		default:
-			unsent = append(unsent, step)
-		}
-	}
-	r.Pending = slices.Concat(unsent, r.Pending)
-	return blame(steps, err)
-}
-
-// Verify has the server judge all the steps in a dry run, which changes nothing.
-// A refusal is a [*StepError]. The server cannot foresee the topics and schemas
-// that a new connector makes, so it refuses a stream that relies on those.
-func Verify(ctx context.Context, c *client.Client, p *plan.Plan) error {
-	if len(p.Steps) == 0 {
-		return nil
-	}
-	if err := checkRunnable(p); err != nil {
 		return err
-	}
-	return dryRun(ctx, c, p.Steps)
+	})
+	return result, err
 }
 
-func dryRun(ctx context.Context, c *client.Client, steps []plan.Step) error {
-	if err := c.DryRun(ctx, textsOf(steps, plan.Step.DryRunText), nil); err != nil {
-		return blame(steps, fmt.Errorf("in a dry run, %w", err))
+// refresh plans again from the server as it is now, which must take the same steps.
+func (r *runner) refresh(ctx context.Context, p *plan.Plan) (*plan.Plan, error) {
+	state, err := r.read(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-func textsOf(steps []plan.Step, text func(plan.Step) string) []string {
-	texts := make([]string, len(steps))
-	for i, step := range steps {
-		texts[i] = text(step)
+	if state.ConnectorSettings == nil {
+		state.ConnectorSettings = p.State.ConnectorSettings
 	}
-	return texts
+	now, err := p.Again(state)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrStateMoved, err)
+	}
+	if p.FirstDifference(now) >= 0 {
+		return nil, ErrStateMoved
+	}
+	return r.withOffsets(ctx, now, true)
 }

@@ -29,6 +29,8 @@ type Settings struct {
 	AllFunctions bool
 	// Schemas gives the columns of sources that declare none. It may be nil.
 	Schemas Schemas
+	// EarlierSchemas, unless it is nil, is Schemas as it was for the old side of a comparison.
+	EarlierSchemas Schemas
 	// Compatibility is the level to assume where Schemas gives none. The default is BACKWARD.
 	Compatibility string
 }

@@ -41,8 +41,8 @@ func New(serverURL string, options ...Option) (*Client, error) {
 	return &Client{service: s, changing: semaphore.NewWeighted(1), exclusive: semaphore.NewWeighted(1)}, nil
 }
 
-// URL returns the server's address without any user or password.
-func (c *Client) URL() string { return c.base }
+// URL returns the service's address without any user or password.
+func (s *service) URL() string { return s.base }
 
 // Exclusively runs one function at a time for this client, so that each can read,
 // decide and change before the next one reads. It holds back no other call, and

@@ -120,3 +120,23 @@ func (c *Connect) put(path, name string, config map[string]string) request {
 	}
 	return r
 }
+
+// Describe adds to a ksqlDB server's state what Kafka Connect says of its connectors: their
+// settings, and whether a task has failed.
+func (c *Connect) Describe(ctx context.Context, state *cluster.State) error {
+	connectors, err := c.Connectors(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot read Kafka Connect: %w", err)
+	}
+	for _, listed := range state.Connectors {
+		if _, found := connectors[listed.Name]; !found {
+			return fmt.Errorf("the ksqlDB server lists a connector %s that this Kafka Connect lacks, so it may use another", listed.Name)
+		}
+	}
+	state.Connectors, state.ConnectorsUnknown = nil, false
+	for _, name := range slices.Sorted(maps.Keys(connectors)) {
+		state.Connectors = append(state.Connectors, connectors[name].Status)
+	}
+	state.ConnectorSettings = func(name string) map[string]string { return connectors[name].Config }
+	return nil
+}

@@ -70,7 +70,7 @@ var singles pool.Pool[single]
 // compareSingle is the short cut for one definition a side, of one object, which needs
 // no memory but the report's. It returns nil for any other texts.
 func compareSingle(old, updated string, w *engine.World, o *options) *Report {
-	if o.observed || w.Server != nil {
+	if o.observed || w.Server != nil || w.EarlierSchemas != nil {
 		return nil
 	}
 	memory := engine.NewWorkspace(len(old) + len(updated))

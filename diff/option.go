@@ -19,6 +19,7 @@ type options struct {
 	variables   map[string]string
 	topicPrefix string
 	observed    bool
+	partial     bool
 }
 
 // WithCatalog gives the sources, types and server settings that the statements
@@ -44,6 +45,10 @@ func WithTopicPrefix(prefix string) Option {
 	return func(o options) options { o.topicPrefix = prefix; return o }
 }
 
+// Partial says that the catalog gives only settings and schemas, and that the texts may use
+// sources and types which nothing defines. The comparison then errs toward "differs".
+func Partial() Option { return func(o options) options { o.partial = true; return o } }
+
 // Observed says that the old side is text that a server stored; see [Matches].
 func Observed() Option { return func(o options) options { o.observed = true; return o } }
 
@@ -68,7 +73,7 @@ func (o *options) world() *engine.World {
 }
 
 func (o *options) routing(w *engine.World) route.Options {
-	return route.Options{Outside: w, HasCatalog: o.catalog != nil, Observed: o.observed, RemoveAll: true}
+	return route.Options{Outside: w, HasCatalog: o.catalog != nil && !o.partial, Observed: o.observed, RemoveAll: true}
 }
 
 // readings returns how to read the old and the new text. Their names are for errors and places.

@@ -2,16 +2,20 @@ package plan
 
 import (
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/format"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/types"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
+	"github.com/ksqldiff/ksqldiff/internal/route"
+	"github.com/ksqldiff/ksqldiff/internal/secret"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -20,158 +24,165 @@ import (
 // secrets. The notices say what it cannot restore exactly, and the script starts
 // with them as comments. Of the options it takes [WithVersion].
 func Dump(state *cluster.State, opts ...Option) (string, []Notice, error) {
-	current := script.FromState(state.Canonical())
-	d := dumper{planner: newPlanner(current, opts), current: current}
-	if err := d.collect(); err != nil {
-		return "", nil, err
-	}
-	report, err := d.compare()
-	if err == nil && d.repair(report) {
-		report, err = d.compare()
-	}
+	files, notices, err := DumpFiles(state, opts...)
 	if err != nil {
 		return "", nil, err
 	}
-	d.reportLosses(report)
-	d.notices = slices.Compact(d.notices)
-
 	var parts []string
-	if header := comments(d.notices); header != "" {
+	if header := comments(notices); header != "" {
 		parts = append(parts, header)
 	}
-	for _, e := range d.entries {
-		text, err := format.String(underSettings(sqlOf(e.statement, d.version), e.Settings), syntax.WithVersion(d.version))
-		if err != nil {
-			return "", nil, fmt.Errorf("cannot write %s: %w", e.Key, err)
-		}
-		parts = append(parts, text)
+	for _, file := range files {
+		parts = append(parts, file.Text)
 	}
-	return strings.Join(parts, "\n"), d.notices, nil
+	return strings.Join(parts, "\n"), notices, nil
+}
+
+// DumpFiles is [Dump] with a file for each object, under a name such as streams/orders.sql.
+// Connectors are among them if Kafka Connect has described them, with their secrets as variables.
+func DumpFiles(state *cluster.State, opts ...Option) ([]script.File, []Notice, error) {
+	current := script.FromState(state.Canonical())
+	p, err := (&request{options: optionsOf(opts)}).newPlanner(current)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := dumper{planner: p, names: map[string]bool{}}
+	dumped, err := d.collect()
+	if err != nil {
+		return nil, nil, err
+	}
+	d.reportLosses(dumped)
+	files := make([]script.File, len(dumped.Definitions))
+	for i, definition := range dumped.Definitions {
+		if files[i], err = d.write(definition); err != nil {
+			return nil, nil, fmt.Errorf("cannot write %s: %w", definition.Key, err)
+		}
+	}
+	return files, d.sortedNotices(), nil
 }
 
 type dumper struct {
 	*planner
-	current *script.Script
-	entries []entry
+	// names holds those of the files and variables so far.
+	names map[string]bool
 }
 
-// entry is an object of the server, and the statement that makes it again.
-type entry struct {
-	*script.Definition
-	statement *ast.Node
-}
-
-func (d *dumper) collect() error {
-	order, err := d.graph.CreateAll()
-	if err != nil {
-		return err
-	}
-	sources := make(map[string]cluster.Source, len(d.state.Sources))
-	for _, source := range d.state.Sources {
-		sources[source.Name] = source
-	}
-	for _, step := range order.Steps {
-		e := entry{step.Definition, step.Definition.Statement}
-		if e.Key.Kind.IsSource() {
-			source := sources[e.Key.Name]
-			// By name only: a user's own stream over the log's topic belongs in the dump.
-			if source.Name == "KSQL_PROCESSING_LOG" {
-				d.notice(Omitted, e.Key, "a server creates its processing log itself")
-				continue
-			}
-			e.statement = d.sourceStatement(e.Definition, source)
-		} else if e.Rebuilt {
-			e.statement = d.typeStatement(e.Definition)
-		}
-		d.entries = append(d.entries, e)
-	}
-	return nil
-}
-
-func (d *dumper) sourceStatement(definition *script.Definition, source cluster.Source) *ast.Node {
-	statement := definition.Statement.Clone()
-	if stored, ok := source.Definition(); ok {
-		if restored, err := restore(stored, d.version); err == nil {
-			statement = restored
-		} else {
-			statement.RemoveProperties(func(key, _ string) bool { return key == property.Cleanup })
-			d.notice(Inexact, definition.Key, "a server will refuse its statement: %v", err)
-		}
-	}
-	// The topic may have been resized since, and an empty server has no topic to
-	// take the number of partitions from.
-	if source.Partitions > 0 {
-		statement.SetNumber(property.Partitions, int64(source.Partitions))
-	}
-	if source.Replicas > 0 && statement.Property(property.Replicas) != nil {
-		statement.SetNumber(property.Replicas, int64(source.Replicas))
-	}
-	return statement
-}
-
-// typeStatement stands in for a type's text, which no server keeps. Streams and
-// tables hold their own copy of a type, so what is filled in does not reach them.
-func (d *dumper) typeStatement(definition *script.Definition) *ast.Node {
-	statement := definition.Statement.Clone()
-	statement.Walk(func(n *ast.Node) bool {
-		if n.Kind == ast.CustomType && n.Text() == "DECIMAL" {
-			n.Kind = ast.DecimalType
-			n.SetText("")
-			n.SetChildren(ast.NewNode(ast.Integer, "38"), ast.NewNode(ast.Integer, "9"))
-			d.notice(Inexact, definition.Key, "the server does not reveal a DECIMAL's precision and scale; correct the DECIMAL(38, 9) that stands in")
-		} else if n.Kind == ast.MapType {
-			d.notice(Inexact, definition.Key, "the server does not reveal a MAP's key type, so STRING stands in")
-		}
-		return true
-	})
-	return statement
-}
-
-// compare sets the statements against the server that they came from.
-func (d *dumper) compare() (*diff.Report, error) {
-	var text strings.Builder
-	for _, e := range d.entries {
-		text.WriteString(sqlOf(e.statement, d.version) + "\n")
-	}
-	dumped, err := script.Parse(text.String(), syntax.WithVersion(d.version), syntax.WithFilename("dump"))
+func (d *dumper) collect() (*script.Script, error) {
+	order, err := d.routes.Graph().CreateAll()
 	if err != nil {
 		return nil, err
 	}
-	return diff.CompareScripts(d.current, dumped, diff.WithVersion(d.version))
+	var stored []*engine.Definition
+	for _, step := range order.Steps {
+		// A user's own stream over the log's topic belongs in the dump.
+		if o := d.routes.Standing(step.Key); d.routes.IsProcessingLog(o) && strings.Contains(o.Key.Name, "PROCESSING_LOG") {
+			d.notice(omitted, o.Key, "a server creates its processing log itself")
+		} else {
+			stored = append(stored, o.Old)
+		}
+	}
+	dumped := restore(stored, d.routes.Before)
+	for i, old := range stored {
+		if old.Rebuilt && old.Key.Kind == identity.Type {
+			d.completeType(dumped.Definitions[i])
+		}
+	}
+	return dumped, nil
 }
 
-func (d *dumper) reportLosses(report *diff.Report) {
-	for _, o := range report.Objects {
-		switch {
-		case o.Old == nil || o.New == nil:
-		case o.Verdict != diff.Same:
-			d.notice(Inexact, o.ID, "its statement does not give what the server has: %s", o.Reason)
-		case len(o.Inexact) > 0 && o.ID.Kind != identity.Type: // typeStatement has said more
-			d.notice(Inexact, o.ID, "check it against its original, since %s", strings.Join(o.Inexact, ", and "))
+// completeType fills in what a server does not say of a type. Streams and tables hold
+// their own copy of a type, so that does not reach them.
+func (d *dumper) completeType(definition *script.Definition) {
+	definition.Statement.Walk(func(n *ast.Node) bool {
+		if n.Kind == ast.CustomType && n.Text() == types.Decimal {
+			n.Become(ast.NewNode(ast.DecimalType, "", ast.NewNode(ast.Integer, "38"), ast.NewNode(ast.Integer, "9")))
+			d.notice(inexact, definition.Key, "the server does not reveal a DECIMAL's precision and scale; "+
+				"correct the DECIMAL(38, 9) that stands in")
+		} else if n.Kind == ast.MapType {
+			d.notice(inexact, definition.Key, "the server does not reveal a MAP's key type, so STRING stands in")
+		}
+		return true
+	})
+}
+
+var notInNames = regexp.MustCompile(`[^a-z0-9_]+`)
+
+// unique returns a name that is safe on any file system and as a variable, and is not yet taken.
+func (d *dumper) unique(folder, wish string) string {
+	const longest = 100
+	stem := notInNames.ReplaceAllString(strings.ToLower(wish), "_")
+	stem = folder + stem[:min(len(stem), longest)]
+	name := stem
+	for n := 2; d.names[name]; n++ {
+		name = fmt.Sprintf("%s_%d", stem, n)
+	}
+	d.names[name] = true
+	return name
+}
+
+func (d *dumper) write(definition *script.Definition) (script.File, error) {
+	version, statement, prefix := d.routes.Before.Version, definition.Statement.Node, ""
+	if statement.Kind == ast.CreateConnector {
+		d.hideSecrets(definition)
+	} else if escapeVariables(statement) {
+		// While no variable has a value, a server substitutes nothing, and undoes no escape.
+		prefix = "DEFINE escapes = 'on';\n"
+	}
+	text, err := format.String(prefix+setting.Around(statement.SQL(version), definition.Settings), syntax.WithVersion(version))
+	return script.File{Name: d.unique(string(definition.Key.Kind)+"s/", definition.Key.Name) + ".sql", Text: text}, err
+}
+
+func (d *dumper) hideSecrets(connector *script.Definition) {
+	for property := range connector.Statement.Child(ast.Properties).Children() {
+		if secret.InConnector(property) {
+			name := d.unique("", "secret_"+connector.Key.Name+"_"+property.Text())
+			property.Operand().SetText("${" + name + "}")
+			d.notice(omitted, connector.Key, "its '%s' may be secret; give it with --var %s=...", property.Text(), name)
 		}
 	}
-	withheld := map[string][]string{}
-	for _, query := range d.state.Queries {
-		withheld[query.ID] = query.Withheld
-	}
-	for _, o := range d.objects {
-		ids := o.node.QueryIDs
+}
+
+// escapeVariables keeps text that looks like a ${variable} text, and reports whether there is any.
+func escapeVariables(statement *ast.Node) (found bool) {
+	statement.Walk(func(n *ast.Node) bool {
+		if n.Kind == ast.String && strings.Contains(n.Text(), "${") {
+			n.SetText(strings.ReplaceAll(n.Text(), "${", "$${"))
+			found = true
+		}
+		return true
+	})
+	return found
+}
+
+// reportLosses sets the statements against the server that they came from.
+func (d *dumper) reportLosses(dumped *script.Script) {
+	routes, _ := route.Find(d.routes.Current, dumped, d.Options) // it defines nothing that is unreadable
+	for _, o := range routes.Objects {
+		ids := o.Node.QueryIDs
 		switch {
-		case o.ID.Kind == identity.Connector:
-			d.notice(Omitted, o.ID, "a server does not reveal a connector's settings")
-		case o.node.Definition == nil:
-			d.notice(Omitted, o.ID, "its stored text is unreadable")
-		case len(ids) == 0 && o.node.Definition.Query() != nil:
-			d.notice(Inexact, o.ID, "its query is gone, and the script starts it again")
+		case !o.Stands():
+			continue
+		case o.Old == nil && o.Key.Kind == identity.Connector:
+			d.notice(omitted, o.Key, "a server does not reveal a connector's settings; --connect reads them")
+		case o.Old == nil:
+			d.notice(omitted, o.Key, "its stored text is unreadable")
+		case o.Verdict != upgrade.Same:
+			d.notice(inexact, o.Key, "its statement does not give what the server has: %s", o.Reason)
+		case len(ids) == 0 && o.Old.Plan != nil:
+			d.notice(inexact, o.Key, "its query is gone, and the script starts it again")
 		case len(ids) > 1:
-			d.notice(Duplicate, o.ID, "it runs as %s, and the script has it once", strings.Join(ids, " and "))
+			d.notice(duplicate, o.Key, "it runs as %s, and the script has it once", strings.Join(ids, " and "))
+		case len(o.Inexact) > 0 && o.Key.Kind != identity.Type: // completeType has said more
+			d.notice(inexact, o.Key, "check it against its original, since %s", strings.Join(o.Inexact, ", and "))
 		}
-		if len(ids) > 0 && len(withheld[ids[0]]) > 0 {
-			d.notice(Omitted, o.ID, "its settings that may be secret: %s", strings.Join(withheld[ids[0]], ", "))
+		if len(ids) > 0 {
+			if query := routes.Before.Query(ids[0]); query != nil && len(query.Withheld) > 0 {
+				d.notice(omitted, o.Key, "its settings that may be secret: %s", strings.Join(query.Withheld, ", "))
+			}
 		}
 	}
 	if d.state.ConnectorsUnknown {
-		d.notice(Omitted, identity.Key{}, "any connectors, which the server could not list")
+		d.notice(omitted, identity.Key{}, "any connectors, which the server could not list")
 	}
 	d.reportHealth()
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ksqldiff/ksqldiff/script"
+	"github.com/ksqldiff/ksqldiff/internal/route"
 )
 
 // Why there is no plan. Test for these with [errors.Is]. An error joins one for
@@ -34,6 +34,7 @@ func (p *planner) stop(kind error, format string, args ...any) {
 	p.errs = append(p.errs, obstacle{kind, fmt.Errorf(format, args...)})
 }
 
-func (p *planner) stopAt(d *script.Definition, kind error, format string, args ...any) {
-	p.errs = append(p.errs, obstacle{kind, d.File.Errorf(d.Statement.Span.Start, format, args...)})
+func (p *planner) stopAt(o *route.Object, kind error, format string, args ...any) {
+	statement := o.New.Statement
+	p.errs = append(p.errs, obstacle{kind, statement.File.Errorf(statement.Span.Start, format, args...)})
 }

@@ -3,114 +3,187 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/hazard"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
+	"github.com/ksqldiff/ksqldiff/internal/route"
+)
+
+// Notice is a remark on an object.
+type Notice struct {
+	Code    NoticeCode   `json:"code"`
+	ID      identity.Key `json:"id,omitzero"`
+	Message string       `json:"message"`
+}
+
+// String returns the notice on one line.
+func (n Notice) String() string {
+	if n.ID == (identity.Key{}) {
+		return string(n.Code) + ": " + n.Message
+	}
+	return string(n.Code) + ": " + n.ID.String() + ": " + n.Message
+}
+
+// NoticeCode is the sort of a [Notice]. The manual lists them.
+type NoticeCode string
+
+const (
+	unmanaged      NoticeCode = "unmanaged"
+	unverified     NoticeCode = "unverified"
+	inexact        NoticeCode = "inexact"
+	settingChanged NoticeCode = "setting_changed"
+	paused         NoticeCode = "paused"
+	failed         NoticeCode = "failed"
+	unreachable    NoticeCode = "unreachable"
+	duplicate      NoticeCode = "duplicate"
+	incomplete     NoticeCode = "incomplete"
+	pinned         NoticeCode = "pinned"
+	resized        NoticeCode = "resized"
+	remembered     NoticeCode = "remembered"
+	unchecked      NoticeCode = "unchecked"
+	warning        NoticeCode = "warning"
+	omitted        NoticeCode = "omitted"
 )
 
 func (p *planner) notice(code NoticeCode, id identity.Key, format string, args ...any) {
 	p.notices = append(p.notices, Notice{code, id, fmt.Sprintf(format, args...)})
 }
 
-// report notes what people should know beside the steps. The order does not
-// depend on that of the scripts.
-func (p *planner) report() {
-	queries := map[string]cluster.Query{}
-	if p.state != nil {
-		for _, query := range p.state.Queries {
-			queries[query.ID] = query
-		}
-		p.reportHealth()
-	}
-	for _, o := range p.objects {
-		switch {
-		case !o.stands() || o.removed && o.New == nil:
-		case o.New == nil && p.whyNeverPruned(o) != "":
-			p.notice(Unmanaged, o.ID, "the scripts do not define it, and %s is never pruned", p.whyNeverPruned(o))
-		case o.New == nil:
-			p.notice(Unmanaged, o.ID, "the scripts do not define it; --prune removes it")
-		case o.Old == nil:
-			p.notice(Unverified, o.ID, "it exists, but a server does not reveal a connector's settings; --taint %s recreates it", o.ID)
-		default:
-			var withheld []string
-			for _, id := range o.node.QueryIDs {
-				withheld = append(withheld, queries[id].Withheld...)
-			}
-			p.reportSettings(o, withheld)
-			if o.action == "" && len(o.Inexact) > 0 {
-				p.notice(Inexact, o.ID, "it matches as far as can be told, but %s", strings.Join(o.Inexact, ", and "))
-			}
-		}
-		if o.isInsert() && !o.removed && len(o.node.QueryIDs) > 1 {
-			p.notice(Duplicate, o.ID, "it runs as %s, so its rows are written more than once; terminate all but one, or use --taint %s",
-				strings.Join(o.node.QueryIDs, " and "), o.node.QueryIDs[0])
-		}
-	}
+// sortedNotices does not depend on the order of the scripts.
+func (p *planner) sortedNotices() []Notice {
 	slices.SortStableFunc(p.notices, func(a, b Notice) int {
-		return cmp.Or(cmp.Compare(a.Code, b.Code), cmp.Compare(a.ID.Name, b.ID.Name), cmp.Compare(a.ID.Kind, b.ID.Kind), cmp.Compare(a.ID.Query, b.ID.Query))
+		return cmp.Or(cmp.Compare(a.Code, b.Code), cmp.Compare(a.ID.Name, b.ID.Name),
+			cmp.Compare(a.ID.Kind, b.ID.Kind), cmp.Compare(a.ID.Query, b.ID.Query))
 	})
+	return slices.Compact(p.notices)
 }
 
-// reportSettings compares what SET has in force. The values of the withheld
-// settings are not known, only that the query has them.
-func (p *planner) reportSettings(o *object, withheld []string) {
-	effect := "that takes effect only when the query is started again, as with --taint"
-	if o.action != "" {
-		effect = "the new query gets what the scripts have"
+// report notes what people should know beside the steps.
+func (p *planner) report() {
+	if p.state != nil {
+		p.reportHealth()
 	}
-	for i := range withheld {
-		withheld[i] = setting.Name(withheld[i])
-	}
-	for _, change := range o.Settings {
-		key := strings.TrimPrefix(change.Path, "setting.")
-		if change.Action == diff.Added && slices.Contains(withheld, key) {
-			withheld = slices.DeleteFunc(withheld, func(other string) bool { return other == key })
+	for _, o := range p.routes.Objects {
+		switch {
+		case !o.Stands() || o.Removed:
 			continue
+		case o.New == nil:
+			p.reportLacked(o)
+		case o.Was == nil:
+			p.notice(unverified, o.Key, "its settings are taken to be unchanged; --connect compares them")
+		case o.Action == "":
+			p.reportUntouched(o)
+		default:
+			p.reportReplaced(o)
 		}
-		p.notice(SettingChanged, o.ID, "'%s' goes from %s to %s; %s", key, cmp.Or(change.Old, "unset"), cmp.Or(change.New, "unset"), effect)
+		if o.IsInsert() && len(o.Node.QueryIDs) > 1 {
+			p.notice(duplicate, o.Key, "it runs as %s, so its rows are written more than once; terminate all but one, or use --taint %s",
+				strings.Join(o.Node.QueryIDs, " and "), o.Node.QueryIDs[0])
+		}
 	}
-	for _, key := range withheld {
-		p.notice(SettingChanged, o.ID, "'%s' goes from a secret value to unset; %s", key, effect)
+}
+
+func (p *planner) reportLacked(o *route.Object) {
+	switch why := p.routes.WhyNeverPruned(o); {
+	case !p.routes.IsOwned(o):
+	case why != "":
+		p.notice(unmanaged, o.Key, "the scripts do not define it, and %s is never pruned", why)
+	default:
+		p.notice(unmanaged, o.Key, "the scripts do not define it; --prune removes it")
+	}
+}
+
+func (p *planner) reportUntouched(o *route.Object) {
+	for _, change := range o.Settings {
+		name := strings.TrimPrefix(change.Path, upgrade.SettingPath)
+		startsElsewhere := name == setting.OffsetReset &&
+			hazard.FromStart(p.routes.Before, o.Old) != hazard.FromStart(p.routes.After, o.New)
+		if setting.Tunes(name) || startsElsewhere {
+			p.notice(settingChanged, o.Key, "'%s' goes from %s to %s; that takes effect only when the query is started again, "+
+				"as with --taint", name, cmp.Or(change.Old, "unset"), cmp.Or(change.New, "unset"))
+		}
+	}
+	if len(o.Inexact) > 0 {
+		p.notice(inexact, o.Key, "it matches as far as can be told, but %s", strings.Join(o.Inexact, ", and "))
+	}
+	if o.Resized {
+		p.notice(resized, o.Key, "its topic %s now has %d partitions and %d replicas; write that in the script, "+
+			"or the server will refuse its next change", o.Topic, o.Old.Source.Topic.Partitions, o.Old.Source.Topic.Replicas)
+	}
+}
+
+func (p *planner) reportReplaced(o *route.Object) {
+	for _, input := range o.Was.Inputs() {
+		kept := slices.ContainsFunc(o.New.Inputs(), func(now engine.Input) bool { return now.Name == input.Name })
+		if !kept && release.DropStopsQuery.In(p.routes.Before.Version) {
+			p.notice(remembered, o.Key, "the server will remember that it read %s, and drop that only along with it", input.Name)
+		}
+	}
+	if gap, topic := hazard.GapOf(p.routes, o); gap == hazard.Unknown && o.Action == deps.Replace {
+		p.notice(unchecked, o.Key, "its query shows no committed offset on %s, so it may skip what arrives there in the "+
+			"45 seconds after the change; apply finds out where the server lets it", topic)
 	}
 }
 
 func (p *planner) reportHealth() {
-	owners := map[string]*object{}
-	for _, o := range p.objects {
-		for _, id := range o.node.QueryIDs {
+	owners := map[string]*route.Object{}
+	for _, o := range p.routes.Objects {
+		for _, id := range o.Node.QueryIDs {
 			owners[id] = o
+		}
+		if o.Node.Incomplete && !o.Removed {
+			p.notice(incomplete, o.Key, "the server's description of it is incomplete; its topic %s may be missing", o.Topic)
 		}
 	}
 	for _, query := range p.state.Queries {
 		var id identity.Key
-		if owner := owners[query.ID]; owner != nil && owner.removed {
-			continue
-		} else if owner != nil {
-			id = owner.ID
+		if owner := owners[query.ID]; owner != nil {
+			if owner.Removed || owner.Action == deps.Restart {
+				continue
+			}
+			id = owner.Key
 		}
-		switch query.Status {
-		case cluster.Paused:
-			p.notice(Paused, id, "the query %s is paused; RESUME continues it", query.ID)
-		case cluster.Failed, cluster.Unresponsive:
-			p.notice(Failed, id, "the query %s has failed with the status %s; EXPLAIN shows why", query.ID, query.Status)
+		errors := strings.Join(query.Errors, "; ")
+		switch {
+		case query.Status == cluster.Paused:
+			p.notice(paused, id, "the query %s is paused; RESUME continues it", query.ID)
+		case query.Status == cluster.Unresponsive:
+			p.notice(unreachable, identity.Key{}, "a node of the cluster does not answer, so the health of its queries is not known")
+		case query.Status == cluster.Failed:
+			p.notice(failed, id, "the query %s has failed: %s", query.ID, cmp.Or(errors, "EXPLAIN shows why"))
+		case errors != "":
+			p.notice(failed, id, "the query %s says that it runs, but has met errors: %s", query.ID, errors)
 		}
 	}
 	for _, connector := range p.state.Connectors {
 		id := identity.Key{Kind: identity.Connector, Name: connector.Name}
 		switch connector.Status {
 		case "PAUSED":
-			p.notice(Paused, id, "the connector is paused")
+			p.notice(paused, id, "the connector is paused")
 		case "FAILED", "WARNING":
-			p.notice(Failed, id, "the connector has failed, or runs no task; DESCRIBE CONNECTOR shows why")
+			p.notice(failed, id, "the connector or one of its tasks has failed, or it runs no task; DESCRIBE CONNECTOR shows why")
 		}
 	}
-	for _, o := range p.objects {
-		if o.node.Incomplete && !o.removed {
-			p.notice(Incomplete, o.ID, "the server's description of it is incomplete; its topic %s may be missing", o.topic)
+}
+
+// reportUnsentRows is for the sources whose INSERT ... VALUES no step sends.
+func (p *planner) reportUnsentRows(seeded map[string]bool) {
+	for _, name := range slices.Sorted(maps.Keys(p.desired.History.Rows)) {
+		key := identity.SourceSlot(name)
+		if o := p.routes.Defined(key); o != nil {
+			key = o.Key
+		}
+		if !seeded[name] {
+			p.notice(omitted, key, "its INSERT ... VALUES are not sent: rows go only with the CREATE that makes their topic")
 		}
 	}
 }

@@ -9,11 +9,14 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -26,6 +29,9 @@ type Plan struct {
 	// State is what the plan starts from. It is nil for a plan from older scripts,
 	// which can be read but not run.
 	State *cluster.State `json:"-"`
+
+	// request is a pointer so that printing a Plan shows no secret.
+	request *request
 }
 
 // Hazards returns the codes of all the steps' hazards, sorted.
@@ -42,34 +48,40 @@ func (p *Plan) Hazards() []diff.HazardCode {
 	return codes
 }
 
-// Action is what a step does.
-type Action string
+// FirstDifference returns the index of the first step that is not the same in two plans, or
+// -1. It compares what the steps send and what they change from, so a plan that was decoded
+// from JSON will do.
+func (p *Plan) FirstDifference(other *Plan) int {
+	for i := range max(len(p.Steps), len(other.Steps)) {
+		if i >= min(len(p.Steps), len(other.Steps)) || !sameEffect(p.Steps[i], other.Steps[i]) {
+			return i
+		}
+	}
+	return -1
+}
 
-// The actions.
-const (
-	// Create makes an object, or starts an INSERT INTO query.
-	Create Action = "create"
-	// Replace changes a stream or table in place.
-	Replace Action = "replace"
-	// Restart starts the query of a stream or table that has lost it.
-	Restart Action = "restart"
-	// Terminate stops a query.
-	Terminate Action = "terminate"
-	// Drop removes an object, and leaves its topic.
-	Drop Action = "drop"
-)
+func sameEffect(a, b Step) bool {
+	own, others := maps.Clone(a.Settings), maps.Clone(b.Settings)
+	if own[setting.OffsetGuard]+others[setting.OffsetGuard] != "" { // the guard follows the offsets of the moment
+		isOffsetReset := func(key, _ string) bool { return setting.Name(key) == setting.OffsetReset }
+		maps.DeleteFunc(own, isOffsetReset)
+		maps.DeleteFunc(others, isOffsetReset)
+	}
+	return a.Action == b.Action && a.ID == b.ID && a.SQL == b.SQL && maps.Equal(own, others) &&
+		slices.EqualFunc(a.Changes, b.Changes, func(x, y diff.Change) bool { return x.Path == y.Path && x.Old == y.Old && x.New == y.New })
+}
 
 // Step is one statement. Its fields are safe to show.
 type Step struct {
-	Action Action `json:"action"`
-	// ID is the object or, for Terminate, the object whose query is meant.
+	Action deps.Action `json:"action"`
+	// ID is the object or, for Terminate and Pause, the object whose query is meant.
 	ID identity.Key `json:"id"`
 	// SQL is the statement with its secrets redacted. Where only a server could
-	// name the query to terminate, it has a placeholder that no server accepts.
+	// name the query, it has a placeholder that no server accepts.
 	SQL string `json:"sql"`
 	// Settings holds what SET has in force for the statement, secrets redacted.
 	Settings map[string]string `json:"settings,omitempty"`
-	// QueryID is the query to terminate, if it is known.
+	// QueryID is the query to terminate, pause or change in place, if it is known.
 	QueryID string `json:"queryId,omitempty"`
 	// At is where the scripts define what the step creates.
 	At syntax.Position `json:"at,omitzero"`
@@ -78,6 +90,7 @@ type Step struct {
 	Changes []diff.Change `json:"changes,omitempty"`
 	// Hazards are those of the whole change to the object. They stand on the step
 	// that incurs them, which for a rebuild is the one that removes the old object.
+	// Those of an object that has no step stand with the change that causes them.
 	Hazards []diff.Hazard `json:"hazards"`
 
 	// Group counts from 1. Its steps belong together, as a DROP does with the
@@ -91,7 +104,12 @@ type Step struct {
 	texts *texts
 }
 
-type texts struct{ real, dryRun string }
+type texts struct {
+	real, dryRun string
+	connector    map[string]string
+	// partial says that the object is complete only after the next step.
+	partial bool
+}
 
 // Text returns what to send, secrets included: the statement, between the SET
 // and UNSET of its settings. It is "" for a step that was decoded from JSON.
@@ -103,7 +121,8 @@ func (s Step) Text() string {
 }
 
 // DryRunText is [Step.Text] for a dry run of many steps in one request. It
-// differs where servers would wrongly refuse that, and must never really run.
+// differs where servers would wrongly refuse that, and must never really run. It is ""
+// for a step that no dry run can judge, as it rests on a topic or schema yet to be made.
 func (s Step) DryRunText() string {
 	if s.texts == nil {
 		return ""
@@ -111,75 +130,14 @@ func (s Step) DryRunText() string {
 	return s.texts.dryRun
 }
 
+// ConnectorSettings returns what to give Kafka Connect, secrets included, for a step that
+// changes a connector in place, which ksqlDB cannot. It is nil for any other step.
+func (s Step) ConnectorSettings() map[string]string {
+	if s.texts == nil {
+		return nil
+	}
+	return s.texts.connector
+}
+
 // String returns the action and the object.
 func (s Step) String() string { return string(s.Action) + " " + s.ID.String() }
-
-// Notice is a remark on an object.
-type Notice struct {
-	Code    NoticeCode   `json:"code"`
-	ID      identity.Key `json:"id,omitzero"`
-	Message string       `json:"message"`
-}
-
-// String returns the notice on one line.
-func (n Notice) String() string {
-	if n.ID == (identity.Key{}) {
-		return string(n.Code) + ": " + n.Message
-	}
-	return string(n.Code) + ": " + n.ID.String() + ": " + n.Message
-}
-
-// NoticeCode is the sort of a [Notice].
-type NoticeCode string
-
-// The notices.
-const (
-	// Unmanaged is an object that the scripts do not define, and that stays.
-	Unmanaged NoticeCode = "unmanaged"
-	// Unverified is a connector that exists, and whose settings are not revealed.
-	Unverified NoticeCode = "unverified"
-	// Inexact is an object whose stored text could hide something.
-	Inexact NoticeCode = "inexact"
-	// SettingChanged is a query that runs under another SET than the scripts have.
-	SettingChanged NoticeCode = "setting_changed"
-	// Paused is a query or connector that is paused.
-	Paused NoticeCode = "paused"
-	// Failed is a query or connector that has failed or does not respond.
-	Failed NoticeCode = "failed"
-	// Duplicate is an INSERT INTO that runs more than once.
-	Duplicate NoticeCode = "duplicate"
-	// Incomplete is a source whose topic the server could not look up.
-	Incomplete NoticeCode = "incomplete"
-	// Pinned is a statement that gained the settings of the topic that it keeps.
-	Pinned NoticeCode = "pinned"
-	// Omitted is something that a dump leaves out.
-	Omitted NoticeCode = "omitted"
-)
-
-// Option adjusts a plan.
-type Option func(*options)
-
-type options struct {
-	version        syntax.Version
-	prune, cascade bool
-	tainted        []identity.Key
-}
-
-// WithVersion plans for a server of that version. The default, which the zero
-// Version keeps, is the server's own. With neither, statements are judged as by
-// the newest server, and drops are in an order that is valid on all.
-func WithVersion(version syntax.Version) Option { return func(o *options) { o.version = version } }
-
-// Prune has [New] remove what the scripts do not define, but for connectors, the
-// processing log and objects whose stored text is unreadable.
-func Prune() Option { return func(o *options) { o.prune = true } }
-
-// Taint has [New] recreate objects even if they are unchanged, or if it is not
-// known whether they have to be. A key of kind [identity.Source] is a bare name:
-// if no stream or table has it, it finds a connector, a type or a query's ID.
-func Taint(keys ...identity.Key) Option {
-	return func(o *options) { o.tainted = append(o.tainted, keys...) }
-}
-
-// Cascade has [Remove] take along the sources that are defined from those named.
-func Cascade() Option { return func(o *options) { o.cascade = true } }

@@ -1,104 +1,249 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/connect"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
+	"github.com/ksqldiff/ksqldiff/internal/route"
 	"github.com/ksqldiff/ksqldiff/internal/secret"
 )
 
-// steps writes out the tasks, and numbers their groups and requests.
-//
-// Servers wrongly refuse two sorts of request, so a group is cut there. One drops
-// and creates a connector of one name. The other has a query on a topic that it
-// creates without REPLICAS, which 6.1 refuses and 8.0 does not.
+// writer writes out the tasks, and numbers their groups and requests.
+type writer struct {
+	*planner
+	steps          []Step
+	group, request int
+	topics         *topics
+	// unreplicated holds the topics that this request creates without REPLICAS, on a
+	// server that wrongly refuses a query on such a topic in the same request.
+	unreplicated map[string]bool
+	seeded       map[string]bool
+	// toPause holds the objects whose paused queries get IDs that only the server can give.
+	toPause []*route.Object
+}
+
 func (p *planner) steps(groups [][]task) []Step {
-	existing := make(map[string]bool, len(p.objects)) // topics
-	for _, o := range p.objects {
-		existing[o.topic] = existing[o.topic] || !o.node.Incomplete
-	}
-	steps, request := []Step{}, 0
-	for i, group := range groups {
-		unreplicated := map[string]bool{} // the topics that this request creates so
-		for j, t := range group {
-			creates := t.step.Action == deps.Create
-			if j == 0 || t.ID.Kind == identity.Connector || creates && readsAny(t.New, unreplicated) {
-				request++
-				clear(unreplicated)
+	w := writer{planner: p, steps: []Step{}, topics: p.newTopics(), unreplicated: map[string]bool{}, seeded: map[string]bool{}}
+	for _, group := range groups {
+		for _, t := range group {
+			if t.step.Action == deps.Create {
+				w.assert(t.Object)
 			}
-			var step Step
-			if creates {
-				unsized := !release.RefusesUnfitKey.In(p.version) && leavesReplicasOpen(t.New) && !existing[t.New.Source.Topic.Name]
-				if step = p.creation(t.object, unsized); unsized {
-					unreplicated[t.New.Source.Topic.Name] = true
-				}
+		}
+		w.nextGroup()
+		for i, t := range group {
+			// Servers wrongly refuse to drop and create one connector in one request.
+			if i > 0 && (t.Key.Kind == identity.Connector || t.step.Action == deps.Create && w.needsOwnRequest(t.New)) {
+				w.nextRequest()
+			}
+			if t.step.Action == deps.Create {
+				w.create(t.Object)
 			} else {
-				step = removal(t)
+				w.remove(t)
 			}
-			step.Group, step.Request = i+1, request
-			steps = append(steps, step)
 		}
 	}
-	return steps
+	for _, o := range w.toPause {
+		w.nextGroup()
+		w.add(onQuery(deps.Pause, o.Key, "", pauseReason))
+	}
+	if len(w.steps) > 0 {
+		w.assert(nil)
+	}
+	if p.desired != nil {
+		p.reportUnsentRows(w.seeded)
+	}
+	return w.steps
 }
 
-func leavesReplicasOpen(d *catalog.Definition) bool {
-	return d.Key.Kind.IsSource() && d.Plan == nil &&
-		d.Statement.Property(property.Partitions) != nil && d.Statement.Property(property.Replicas) == nil
+func (w *writer) nextGroup() {
+	w.group++
+	w.nextRequest()
 }
 
-func readsAny(d *catalog.Definition, topics map[string]bool) bool {
-	return d.Plan != nil && slices.ContainsFunc(d.Plan.Inputs, func(input catalog.Input) bool {
-		return input.Source != nil && topics[input.Source.Topic.Name]
+func (w *writer) nextRequest() {
+	w.request++
+	clear(w.unreplicated)
+}
+
+func (w *writer) needsOwnRequest(d *engine.Definition) bool {
+	return w.topics.infersNew(d) || slices.ContainsFunc(d.Inputs(), func(input engine.Input) bool {
+		return input.Source != nil && w.unreplicated[input.Source.Topic.Name]
 	})
 }
 
-func removal(t task) Step {
-	sql := t.step.SQL()
-	step := Step{
-		Action: Drop, ID: t.step.Key, SQL: sql, QueryID: t.step.QueryID,
-		Reason: t.Reason, Hazards: t.Hazards, texts: &texts{sql, sql},
+func (w *writer) add(step Step) {
+	step.Group, step.Request = w.group, w.request
+	if step.Hazards == nil {
+		step.Hazards = []diff.Hazard{}
 	}
-	if t.step.Action == deps.Terminate {
-		if step.Action = Terminate; !t.isInsert() {
-			step.Reason, step.Hazards = "its query is stopped ahead of its DROP", []diff.Hazard{}
-		}
-		if sql == "" {
-			// Not a comment: pasted into a server, that would leave the query running.
-			step.SQL = "TERMINATE <the query of " + t.step.Key.String() + ">;"
-		}
+	w.steps = append(w.steps, step)
+}
+
+// takeHazards returns those of an object, the first time that it is asked.
+func (w *writer) takeHazards(o *route.Object) (all []diff.Hazard) {
+	for _, h := range w.hazards[o] {
+		all = append(all, diff.Hazard{Code: diff.HazardCode(h.Code), Message: h.Message, Object: h.Object.Key})
+	}
+	delete(w.hazards, o)
+	return all
+}
+
+// reasonOf says why an object has a step.
+func reasonOf(o *route.Object) string {
+	if o.Verdict == upgrade.Recreate && o.Removed && !o.Undecided && !o.Restart && !o.OnlyInserts {
+		return o.Reason // it would have to go for its own sake too
+	}
+	return cmp.Or(o.Why, o.Reason)
+}
+
+const pauseReason = "its query was paused, and a change makes it run"
+
+// onQuery returns a TERMINATE or a PAUSE. id is "" where only a server could say.
+func onQuery(action deps.Action, key identity.Key, id, reason string) Step {
+	step := Step{Action: action, ID: key, QueryID: id, Reason: reason, Hazards: []diff.Hazard{}}
+	verb := map[deps.Action]string{deps.Terminate: "TERMINATE ", deps.Pause: "PAUSE "}[action]
+	// The placeholder is no comment: pasted into a server, that would leave the query running.
+	step.SQL = verb + "<the query of " + key.String() + ">;"
+	if id != "" {
+		step.SQL = verb + ast.QuoteQueryID(id) + ";"
+		step.texts = &texts{real: step.SQL, dryRun: step.SQL}
 	}
 	return step
 }
 
-// creation writes the step that creates, replaces or restarts an object.
-func (p *planner) creation(o *object, unsized bool) Step {
-	step := Step{Action: o.action, ID: o.ID, At: o.New.Position(), Reason: o.Reason, Changes: o.Changes, Hazards: o.Hazards}
-	if o.removed {
-		step.Hazards = []diff.Hazard{}
+func (w *writer) remove(t task) {
+	sql := t.step.SQL()
+	step := Step{Action: deps.Drop, ID: t.step.Key, SQL: sql, Reason: reasonOf(t.Object), texts: &texts{real: sql, dryRun: sql}}
+	if t.step.Action == deps.Terminate {
+		step = onQuery(deps.Terminate, t.step.Key, t.step.QueryID, step.Reason)
 	}
-	statement := p.statement(o)
-	step.SQL = sqlOf(secret.Statement(statement), p.version)
-
-	var settings map[string]string
-	if o.ID.Kind.IsSource() || o.isInsert() {
-		settings = o.New.Settings
-	}
-	step.Settings = redacted(settings)
-	text := underSettings(sqlOf(statement, p.version), settings)
-	step.texts = &texts{text, text}
-	if unsized {
-		statement.SetNumber(property.Replicas, 1) // which suits any topic
-	} else if o.removed && o.ID.Kind == identity.Connector {
-		statement.SetText(o.ID.Name + "_DRY_RUN")
+	if step.Action == deps.Terminate && !t.IsInsert() {
+		step.Reason = "its query is stopped ahead of its DROP"
 	} else {
-		return step
+		step.Hazards = w.takeHazards(t.Object)
 	}
-	step.texts.dryRun = underSettings(sqlOf(statement, p.version), settings)
-	return step
+	w.add(step)
+}
+
+// assert adds, each in a request of its own, the ASSERTs that an object waits for. Those
+// of nil end the scripts.
+func (w *writer) assert(o *route.Object) {
+	for _, assert := range w.asserts[o] {
+		sql := assert.SQL(w.routes.Before.Version)
+		step := Step{Action: deps.Assert, SQL: sql, At: assert.Position(), Reason: "the scripts wait for it", texts: &texts{real: sql}}
+		if o != nil {
+			step.ID = o.Key
+		}
+		w.nextGroup()
+		w.add(step)
+	}
+}
+
+// create adds the steps that create, replace or restart an object.
+func (w *writer) create(o *route.Object) {
+	newTopic := w.topics.create(o, w.asserts[o] != nil)
+	first, running := len(w.steps), ""
+	if len(o.Node.QueryIDs) > 0 {
+		running = o.Node.QueryIDs[0]
+	}
+	if o.Action == deps.Restart && (running != "" || w.state == nil) {
+		w.add(onQuery(deps.Terminate, o.Key, running, "its query is stopped, so that another can take its place"))
+	}
+	w.define(o)
+	if query := w.routes.Before.Query(running); query != nil && query.Status == cluster.Paused && o.New.Plan != nil {
+		if o.Action == deps.Replace {
+			w.add(onQuery(deps.Pause, o.Key, running, pauseReason))
+		} else {
+			w.toPause = append(w.toPause, o)
+		}
+	}
+	if newTopic && o.Action == deps.Create {
+		w.seed(o)
+	}
+	if w.topics.hidden[o.Key.Slot()] {
+		w.notice(unchecked, o.Key, "no dry run can judge it, as it rests on a topic or a schema that the plan has yet to make")
+		for _, step := range w.steps[first:] {
+			if step.texts != nil {
+				step.texts.dryRun = ""
+			}
+		}
+	}
+}
+
+// define adds the CREATE or the INSERT INTO, and the ALTER that completes it, if any.
+func (w *writer) define(o *route.Object) {
+	version, compared := w.routes.Before.Version, diff.Describe(w.routes, o)
+	statement, alter := w.statement(o)
+	step := Step{
+		Action: o.Action, ID: o.Key, At: compared.At, Reason: reasonOf(o),
+		Changes: slices.Concat(compared.Changes, compared.Settings), Hazards: w.takeHazards(o),
+	}
+	if o.Action == deps.Replace && len(o.Node.QueryIDs) > 0 {
+		step.QueryID = o.Node.QueryIDs[0]
+	}
+	if statement != nil {
+		settings := w.settings(o)
+		text := setting.Around(statement.SQL(version), settings)
+		step.SQL, step.Settings = secret.Statement(statement).SQL(version), redacted(settings)
+		step.texts = &texts{real: text, dryRun: text, partial: alter != nil}
+		if w.adaptToDryRun(o, statement) {
+			step.texts.dryRun = setting.Around(statement.SQL(version), settings)
+		}
+		if o.Key.Kind == identity.Connector && o.Action == deps.Replace {
+			step.texts.dryRun, step.texts.connector = "", connect.Config(statement)
+		}
+		w.add(step)
+		step = Step{Action: deps.Replace, ID: o.Key, At: step.At, Reason: "the scripts add columns to those that it infers"}
+	}
+	if alter != nil {
+		step.SQL = alter.SQL(version)
+		step.texts = &texts{real: step.SQL, dryRun: step.SQL}
+		w.add(step)
+	}
+}
+
+// adaptToDryRun changes a statement that a server would wrongly refuse in one request
+// with all the others, and reports whether it did.
+func (w *writer) adaptToDryRun(o *route.Object, statement *ast.Node) bool {
+	version := w.routes.Before.Version
+	if o.Key.Kind == identity.Connector && o.Removed {
+		if !release.ValidatesConnectors.In(version) {
+			w.notice(unchecked, o.Key, "ksqlDB %s does not validate a connector in a dry run, so its new settings "+
+				"are first tried after its DROP", version)
+		}
+		statement.SetText(o.Key.Name + "_DRY_RUN")
+		return true
+	}
+	if !o.Key.Kind.IsSource() || o.New.Plan != nil || statement.Property(property.Replicas) != nil ||
+		!w.topics.made[o.New.Source.Topic.Name] || release.SandboxKnowsReplicas.In(version) {
+		return false
+	}
+	w.unreplicated[o.New.Source.Topic.Name] = true
+	statement.SetNumber(property.Replicas, 1) // which suits any topic
+	return true
+}
+
+// seed adds the rows that the scripts insert into a source on a new topic.
+func (w *writer) seed(o *route.Object) {
+	for _, row := range w.desired.History.Rows[o.Key.Name] {
+		w.refuse(w.routes.After.Check(row))
+		sql := row.SQL(w.routes.Before.Version)
+		w.add(Step{
+			Action: deps.Seed, ID: o.Key, SQL: sql, At: row.Position(), Reason: "its topic is new",
+			texts: &texts{real: sql, dryRun: sql},
+		})
+	}
+	w.seeded[o.Key.Name] = true
 }

@@ -3,26 +3,26 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/ksqldiff/ksqldiff/format"
+	"github.com/ksqldiff/ksqldiff/internal/render"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
 func (a *app) fmtCommand() *cobra.Command {
 	var write, list, showDiff bool
 	cmd := &cobra.Command{
-		Use:   "fmt [-w] [-l] [-d] PATH...",
+		Use:   "fmt [-w] [-l] [-d] [PATH...]",
 		Short: "Lay scripts out for people, keeping comments",
 		Long: `Lay scripts out for people, keeping comments. With no flag, print the result.
 With -l or -d but not -w, exit with 1 if a file is not formatted.`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
 			if write && slices.Contains(paths, stdinPath) {
 				return errors.New("-w cannot rewrite standard input")
@@ -36,14 +36,15 @@ With -l or -d but not -w, exit with 1 if a file is not formatted.`,
 				if text == file.Text {
 					return nil
 				}
-				if differs = true; list {
-					fmt.Fprintln(a.stdout, file.Name)
+				differs = true
+				if list {
+					fmt.Fprintln(a.stdout, render.Visible(file.Name))
 				}
 				if showDiff {
-					fmt.Fprint(a.stdout, udiff.Unified(file.Name+".orig", file.Name, file.Text, text))
+					fmt.Fprint(a.stdout, udiff.Unified(render.Visible(file.Name)+".orig", render.Visible(file.Name), file.Text, text))
 				}
 				if write {
-					return replaceFile(file.Name, text)
+					return rewriteFile(file, text)
 				}
 				return nil
 			})
@@ -59,11 +60,20 @@ With -l or -d but not -w, exit with 1 if a file is not formatted.`,
 	return cmd
 }
 
-// replaceFile keeps the file's mode and, where name is a link, the link.
-func replaceFile(name, text string) error {
-	target, err := filepath.EvalSymlinks(name)
+// rewriteFile writes into the file itself, which keeps its owner, mode and links. A copy
+// of the old text outlasts a write that fails.
+func rewriteFile(file script.File, text string) error {
+	backup, err := os.CreateTemp(filepath.Dir(file.Name), ".ksqldiff-*.orig")
 	if err != nil {
 		return err
 	}
-	return atomic.WriteFile(target, strings.NewReader(text))
+	_, err = backup.WriteString(file.Text)
+	if err := errors.Join(err, backup.Close()); err != nil {
+		return errors.Join(err, os.Remove(backup.Name()))
+	}
+	err = os.WriteFile(file.Name, []byte(text), 0o666)
+	if err != nil && !errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w; its old text is in %s", err, backup.Name())
+	}
+	return errors.Join(err, os.Remove(backup.Name()))
 }

@@ -8,13 +8,12 @@ import (
 
 func (a *app) graphCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "graph [--format text|mermaid|dot] PATH...",
+		Use:   "graph [--format text|mermaid|dot] [PATH...]",
 		Short: "Draw what reads and writes what",
-		Args:  cobra.MinimumNArgs(1),
 	}
 	format := addFormatFlag(cmd, "text", "mermaid", "dot")
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
-		loaded, err := a.load(paths...)
+		loaded, err := a.loadOwn(paths)
 		if err != nil {
 			return err
 		}

@@ -28,12 +28,11 @@ func (a *app) idCommand() *cobra.Command {
 		cluster string
 	)
 	cmd := &cobra.Command{
-		Use:   "id PATH...",
+		Use:   "id [PATH...]",
 		Short: "Print each object's identity key and fingerprint",
 		Long:  "Print each object's identity key and fingerprint. A connector has a fingerprint\nonly if " + secretVariable + " is set.",
-		Args:  cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			loaded, err := a.load(paths...)
+			loaded, err := a.loadOwn(paths)
 			if err != nil {
 				return err
 			}

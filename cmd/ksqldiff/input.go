@@ -2,9 +2,17 @@ package main
 
 import (
 	"errors"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/ksqldiff/ksqldiff/internal/parallel"
+	"github.com/ksqldiff/ksqldiff/internal/project"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -14,11 +22,35 @@ const (
 	stdinName = "<stdin>"
 )
 
-// read returns the files that the paths name, in order.
+// readText reads a file that is not KSQL, in UTF-8 or, with a byte order mark, UTF-16.
+func readText(path string) (string, error) {
+	saved, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(saved))
+	return text, err
+}
+
+// orProjects returns the paths or, if there are none, those of the project file.
+func (a *app) orProjects(paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		paths = a.project.Paths
+	}
+	if len(paths) == 0 {
+		return nil, errors.New("name the PATH of the scripts, or give paths in " + project.FileName)
+	}
+	return paths, nil
+}
+
+// read returns the files that the paths name, in order, less those that the project excludes.
 func (a *app) read(paths ...string) ([]script.File, error) {
 	at := slices.Index(paths, stdinPath)
 	if at < 0 {
-		return script.ReadFiles(paths...)
+		files, err := script.ReadFiles(paths...)
+		return slices.DeleteFunc(files, func(file script.File) bool {
+			return a.project.Exclude != nil && a.project.Excludes(relative(file.Name))
+		}), err
 	}
 	if a.stdinRead {
 		return nil, errors.New("standard input can be named only once")
@@ -30,9 +62,42 @@ func (a *app) read(paths ...string) ([]script.File, error) {
 	return slices.Concat(before, []script.File{stdin}, after), errors.Join(beforeErr, stdinErr, afterErr)
 }
 
+// relative returns a path as it is from the working directory.
+func relative(path string) string {
+	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
+		if short, err := filepath.Rel(here, path); err == nil {
+			return short
+		}
+	}
+	return filepath.Clean(path)
+}
+
+// parse returns what could be read beside an error too.
+func (a *app) parse(files []script.File, opts []syntax.Option) (*script.Script, error) {
+	parsed, err := script.ParseFiles(files, opts...)
+	if a.unused == nil {
+		a.unused = map[string]bool{}
+		for _, assignment := range a.variableFlags {
+			name, _, _ := strings.Cut(assignment, "=")
+			a.unused[name] = true
+		}
+	}
+	maps.DeleteFunc(a.unused, func(name string, _ bool) bool { return parsed.History.UsedVariables[strings.ToUpper(name)] })
+	return parsed, err
+}
+
 // load reads the paths as one set of objects, and prints its warnings and notices.
 func (a *app) load(paths ...string) (*script.Script, error) {
-	return a.loadWith(a.syntaxOptions(), paths...)
+	return a.loadWith(a.syntaxOptions(a.project), paths...)
+}
+
+// loadOwn is load for a command's PATH arguments.
+func (a *app) loadOwn(paths []string) (*script.Script, error) {
+	paths, err := a.orProjects(paths)
+	if err != nil {
+		return nil, err
+	}
+	return a.load(paths...)
 }
 
 func (a *app) loadWith(opts []syntax.Option, paths ...string) (*script.Script, error) {
@@ -40,7 +105,7 @@ func (a *app) loadWith(opts []syntax.Option, paths ...string) (*script.Script, e
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := script.ParseFiles(files, opts...)
+	loaded, err := a.parse(files, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -55,24 +120,23 @@ type rewriter func(sql string, opts ...syntax.Option) (text string, warnings []*
 // rewriteEach rewrites the files on all cores, and then hands each sound result
 // to use, in order. A broken file does not stop the others.
 func (a *app) rewriteEach(paths []string, rewrite rewriter, use func(script.File, string) error) error {
+	paths, err := a.orProjects(paths)
+	if err != nil {
+		return err
+	}
 	files, err := a.read(paths...)
 	if err != nil {
 		return err
 	}
-	results := make([]struct {
-		text     string
-		warnings []*syntax.Error
-		sound    bool
-	}, len(files))
-	errs := []error{parallel.Each(len(files), func(i int) (err error) {
-		result := &results[i]
-		result.text, result.warnings, err = rewrite(files[i].Text, a.syntaxOptions(syntax.WithFilename(files[i].Name))...)
-		result.sound = err == nil
-		return err
-	})}
-	for i, result := range results {
-		if a.remark("warning", result.warnings); result.sound {
-			errs = append(errs, use(files[i], result.text))
+	texts, warnings, errs := make([]string, len(files)), make([][]*syntax.Error, len(files)), make([]error, len(files))
+	opts := slices.Clip(a.syntaxOptions(a.project))
+	parallel.Each(len(files), func(i int) {
+		texts[i], warnings[i], errs[i] = rewrite(files[i].Text, append(opts, syntax.WithFilename(files[i].Name))...)
+	})
+	for i, file := range files {
+		a.remark("warning", warnings[i])
+		if errs[i] == nil {
+			errs[i] = use(file, texts[i])
 		}
 	}
 	return errors.Join(errs...)

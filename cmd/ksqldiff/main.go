@@ -1,4 +1,4 @@
-// Command ksqldiff formats, compares, plans and applies KSQL by meaning.
+// Command ksqldiff checks, compares, plans and applies KSQL by meaning.
 //
 // It exits with 0 if all is fine or nothing differs, 1 if something differs,
 // and 2 on an error. Run it with --help for the rest.
@@ -10,12 +10,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ksqldiff/ksqldiff/syntax"
+	"github.com/ksqldiff/ksqldiff/apply"
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
+	"github.com/ksqldiff/ksqldiff/internal/secret"
 )
 
 // version is set when a release is built.
@@ -41,6 +46,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetErr(stderr)
 
 	err := root.ExecuteContext(ctx)
+	for _, name := range slices.Sorted(maps.Keys(a.unused)) {
+		a.say("ksqldiff: warning: no script uses --var %s", name)
+	}
 	if writeErr := a.stdout.Flush(); writeErr != nil {
 		err = writeErr
 	}
@@ -50,19 +58,28 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errDifferent):
 		return exitDifferent
 	}
-	printError(stderr, err)
+	if errors.As(err, new(*apply.HazardError)) {
+		err = fmt.Errorf("%w; nothing was applied, and --allow accepts them", err)
+	}
+	for _, line := range errorLines(err) {
+		if !placed().MatchString(line) {
+			line = "ksqldiff: " + line
+		}
+		a.say("%s", credentials().ReplaceAllString(line, "://"+secret.Redacted+"@"))
+	}
 	return exitError
 }
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ksqldiff",
-		Short: "Format, compare, plan and apply KSQL by meaning",
-		Long: `Format, compare, plan and apply KSQL by meaning.
+		Short: "Check, compare, plan and apply KSQL by meaning",
+		Long: `Check, compare, plan and apply KSQL by meaning.
 
 A PATH is a file, a folder (its .sql and .ksql files, at any depth) or - for
-standard input. The exit code is 0 if all is fine or nothing differs, 1 if
-something differs, and 2 on an error.`,
+standard input. ksqldiff.yaml in the working directory gives defaults. The exit
+code is 0 if all is fine or nothing differs, 1 if something differs, and 2 on an
+error.`,
 		Version:           releaseVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -70,11 +87,12 @@ something differs, and 2 on an error.`,
 	}
 	a.addFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+		message, _, _ := strings.Cut(err.Error(), "=") // what follows may be a secret
+		return fmt.Errorf("%s; see %s --help", message, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.normalizeCommand(), a.fmtCommand(), a.diffCommand(), a.idCommand(), a.schemaCommand(), a.graphCommand(),
-		a.planCommand(), a.applyCommand(), a.dumpCommand(),
+		a.checkCommand(), a.reviewCommand(), a.planCommand(), a.applyCommand(), a.dumpCommand(), a.diffCommand(),
+		a.fmtCommand(), a.normalizeCommand(), a.schemaCommand(), a.graphCommand(), a.idCommand(),
 	)
 	return root
 }
@@ -89,18 +107,19 @@ func releaseVersion() string {
 	return "(devel)"
 }
 
-// printError writes a line for each error in err. Those with a place start with it.
-func printError(w io.Writer, err error) {
+var (
+	placed      = lazy.Regexp(`^[^ ]*( [^ :]+)*:\d+:\d+: `)
+	credentials = lazy.Regexp(`://[^/\s]*@`)
+)
+
+// errorLines returns a line for each error that err joins.
+func errorLines(err error) (lines []string) {
 	var joined interface{ Unwrap() []error }
-	var placed *syntax.Error
-	switch {
-	case errors.As(err, &joined) && errors.Join(joined.Unwrap()...).Error() == err.Error():
-		for _, each := range joined.Unwrap() {
-			printError(w, each)
-		}
-	case errors.As(err, &placed) && placed.Error() == err.Error():
-		fmt.Fprintln(w, err)
-	default:
-		fmt.Fprintln(w, "ksqldiff:", err)
+	if !errors.As(err, &joined) || errors.Join(joined.Unwrap()...).Error() != err.Error() {
+		return []string{err.Error()}
 	}
+	for _, each := range joined.Unwrap() {
+		lines = append(lines, errorLines(each)...)
+	}
+	return lines
 }

@@ -11,10 +11,9 @@ import (
 
 func (a *app) normalizeCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "normalize PATH...",
+		Use:   "normalize [PATH...]",
 		Short: "Print canonical text, one statement a line",
 		Long:  "Print canonical text, one statement a line. A connector's secrets are printed as they are.",
-		Args:  cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
 			return a.rewriteEach(paths, normalize.StringWithWarnings, func(_ script.File, text string) (err error) {
 				if text != "" {

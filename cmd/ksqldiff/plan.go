@@ -4,149 +4,165 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"slices"
-	"strings"
 
-	"github.com/fatih/color"
 	"github.com/spf13/cobra"
 
 	"github.com/ksqldiff/ksqldiff/apply"
 	"github.com/ksqldiff/ksqldiff/client"
-	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
-	"github.com/ksqldiff/ksqldiff/internal/render"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 // planFlags are those that plan and apply share.
 type planFlags struct {
-	serverFlags
-	from, taint, drop              []string
-	prune, cascade, verify, asJSON bool
+	*outside
+	from, taint, drop                       []string
+	prune, cascade, verify, asJSON, trusted bool
 }
 
-func (f *planFlags) add(cmd *cobra.Command) {
-	f.serverFlags.add(cmd)
+func (a *app) planFlagsOf(cmd *cobra.Command) *planFlags {
+	f := &planFlags{outside: a.outsideOf(cmd).withCatalog().withServer()}
 	flags := cmd.Flags()
-	flags.BoolVar(&f.prune, "prune", false, "remove what the scripts do not define, but for connectors and the processing log")
-	flags.StringArrayVar(&f.taint, "taint", nil, "recreate `NAME` though it is unchanged (repeatable)")
+	flags.StringArrayVar(&f.from, "from", nil, "the `PATH` of the scripts last applied (repeatable)")
+	flags.BoolVar(&f.prune, "prune", false, "remove what the scripts do not define, but for connectors and the server's logs")
+	flags.StringArrayVar(&f.taint, "taint", nil, "drop and create `NAME` though it is unchanged (repeatable)")
 	flags.StringArrayVar(&f.drop, "drop", nil, "only remove `NAME`; needs no PATH (repeatable)")
 	flags.BoolVar(&f.cascade, "cascade", false, "with --drop, also remove all that is defined from NAME")
-	flags.BoolVar(&f.verify, "verify", false, "have the server judge the steps in a dry run")
+	flags.BoolVar(&f.trusted, "assume-connectors-unchanged", false, "go on where a connector's settings are not known")
+	flags.BoolVar(&f.verify, "verify", false, "have the server judge the steps in a dry run, as apply always does")
 	flags.BoolVar(&f.asJSON, "json", false, "print as JSON")
 	cmd.MarkFlagsMutuallyExclusive("drop", "prune")
 	cmd.MarkFlagsMutuallyExclusive("drop", "taint")
-	cmd.Args = func(cmd *cobra.Command, paths []string) error {
-		switch {
-		case len(f.drop) == 0 && f.cascade:
-			return errors.New("--cascade goes with --drop")
-		case len(f.drop) == 0 && len(paths) == 0:
-			return errors.New("name the PATH of the scripts, or use --drop")
-		case f.verify && !cmd.Flags().Changed("server"):
-			return errors.New("--verify needs --server")
-		}
-		return nil
-	}
+	return f
 }
 
 func (a *app) planCommand() *cobra.Command {
-	var f planFlags
 	cmd := &cobra.Command{
-		Use:   "plan (--server URL | --snapshot FILE | --from PATH) [--prune] [--taint NAME] PATH...",
+		Use:   "plan (--server URL | --snapshot FILE | --from PATH) [--prune] [--taint NAME] [PATH...]",
 		Short: "Print the steps that bring the current state to the scripts",
 		Long: "Print the steps that bring the current state to the scripts. It changes nothing,\n" +
 			"and exits with 1 if there are steps.\n\n" + credentialsHelp,
 	}
-	f.add(cmd)
-	f.addSnapshot(cmd)
-	cmd.Flags().StringArrayVar(&f.from, "from", nil, "take the older scripts at `PATH` for the current state (repeatable)")
-	cmd.MarkFlagsOneRequired("server", "snapshot", "from")
-	cmd.MarkFlagsMutuallyExclusive("server", "snapshot", "from")
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		p, c, err := a.makePlan(cmd, &f, paths)
+	f := a.planFlagsOf(cmd)
+	f.withSnapshot()
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		p, s, err := f.plan(paths)
 		if err != nil {
 			return err
 		}
 		if f.asJSON {
 			err = a.printJSON(p)
 		} else {
-			a.printPlan(a.stdout, p)
+			a.style().Plan(a.stdout, p)
 		}
 		if err != nil || len(p.Steps) == 0 {
 			return err
 		}
-		if err := a.verify(cmd, &f, c, p); err != nil {
-			return err
-		}
-		return errDifferent
+		return cmp.Or(f.verifyIfAsked(s, p), errDifferent)
 	}
 	return cmd
 }
 
-func (a *app) verify(cmd *cobra.Command, f *planFlags, c *client.Client, p *plan.Plan) error {
+func (f *planFlags) verifyIfAsked(s services, p *plan.Plan) error {
 	if !f.verify {
 		return nil
 	}
-	if err := errors.Join(a.stdout.Flush(), apply.Verify(cmd.Context(), c, p)); err != nil {
-		return err
+	err := errors.Join(f.stdout.Flush(), apply.Verify(f.cmd.Context(), s.server, p, apply.WithConnect(s.connect)))
+	switch {
+	case errors.Is(err, client.ErrSendApart):
+		f.say("A server with shared runtimes cannot judge this plan in a dry run.")
+		return nil
+	case err == nil && slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.DryRunText() == "" }):
+		f.say("The server accepts every step that a dry run can judge.")
+	case err == nil:
+		f.say("The server accepts every step in a dry run.")
 	}
-	fmt.Fprintln(a.stderr, "The server accepts every step in a dry run.")
+	return err
+}
+
+func (f *planFlags) checkCombination() error {
+	live := f.serverURL() != ""
+	switch {
+	case len(f.drop) == 0 && f.cascade:
+		return errors.New("--cascade goes with --drop")
+	case !live && f.cmd.Name() == "apply":
+		return errors.New("name the server with --server, or with --env")
+	case !live && f.verify:
+		return errors.New("--verify needs --server")
+	case !live && f.snapshot == "" && len(f.from) == 0:
+		return errors.New("name the current state with --server, --snapshot, --from or --env")
+	}
 	return nil
 }
 
-// makePlan also returns the client, if the current state is a live server's.
-func (a *app) makePlan(cmd *cobra.Command, f *planFlags, paths []string) (*plan.Plan, *client.Client, error) {
+func (f *planFlags) plan(paths []string) (*plan.Plan, services, error) {
 	names, err := parseNames(slices.Concat(f.taint, f.drop)) // never both
+	if err == nil && len(f.drop) == 0 {
+		paths, err = f.orProjects(paths)
+	}
+	if err := cmp.Or(err, f.checkCombination()); err != nil {
+		return nil, services{}, err
+	}
+	s, err := f.reach()
+	if err != nil {
+		return nil, s, err
+	}
+	current, opts, err := f.readCurrent(s)
+	if err != nil {
+		return nil, s, err
+	}
+	if len(f.drop) > 0 {
+		if len(paths) > 0 {
+			f.say("notice: with --drop the scripts are not read")
+		}
+		p, err := plan.Remove(current, names, opts...)
+		return p, s, err
+	}
+	desired, err := f.load(paths...)
+	if err != nil {
+		return nil, s, err
+	}
+	p, err := plan.New(current, desired, append(opts, plan.Taint(names...))...)
+	if err == nil && s.server != nil {
+		p, err = apply.CheckOffsets(f.cmd.Context(), s.server, p)
+	}
+	return p, s, err
+}
+
+// readCurrent returns what stands, and the options that the flags and the project give.
+func (f *planFlags) readCurrent(s services) (current *script.Script, opts []plan.Option, err error) {
+	known, err := f.catalog()
+	if err == nil && len(f.from) > 0 {
+		current, err = f.load(f.from...)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	current, c, err := a.readCurrent(cmd, f)
-	if err != nil {
-		return nil, nil, err
+	opts = f.planOptions(plan.WithCatalog(known))
+	if s.state != nil {
+		current, opts = script.FromState(s.state), append(opts, plan.WithPrevious(current))
 	}
-	opts := []plan.Option{plan.WithVersion(cmp.Or(a.version, release.Newest))}
 	if f.cascade {
 		opts = append(opts, plan.Cascade())
 	}
 	if f.prune {
 		opts = append(opts, plan.Prune())
 	}
-	if len(f.drop) > 0 {
-		if len(paths) > 0 {
-			fmt.Fprintln(a.stderr, "notice: with --drop the scripts are not read")
-		}
-		p, err := plan.Remove(current, names, opts...)
-		return p, c, err
+	if f.trusted {
+		opts = append(opts, plan.AssumeConnectorsUnchanged())
 	}
-	desired, err := a.load(paths...)
-	if err != nil {
-		return nil, nil, err
-	}
-	p, err := plan.New(current, desired, append(opts, plan.Taint(names...))...)
-	return p, c, err
+	return current, opts, nil
 }
 
-// readCurrent also makes a server's version the default for reading scripts.
-func (a *app) readCurrent(cmd *cobra.Command, f *planFlags) (*script.Script, *client.Client, error) {
-	if len(f.from) > 0 {
-		current, err := a.load(f.from...)
-		return current, nil, err
+// planOptions adds those of the project.
+func (a *app) planOptions(opts ...plan.Option) []plan.Option {
+	if a.project.Owns != nil {
+		opts = append(opts, plan.Owns(a.project.Owns...))
 	}
-	state, c, err := a.readState(cmd, &f.serverFlags)
-	if err != nil {
-		return nil, nil, err
-	}
-	if a.version == (syntax.Version{}) {
-		if a.version, err = syntax.ParseVersion(state.Info.Version); err != nil {
-			return nil, nil, fmt.Errorf("%w; choose one with --server-version", err)
-		}
-	}
-	return script.FromState(state), c, nil
+	return append(opts, plan.WithVersion(cmp.Or(a.version, release.Newest)))
 }
 
 func parseNames(names []string) (keys []identity.Key, err error) {
@@ -157,57 +173,4 @@ func parseNames(names []string) (keys []identity.Key, err error) {
 		}
 	}
 	return keys, nil
-}
-
-var actionColors = map[plan.Action]color.Attribute{
-	plan.Create: color.FgGreen, plan.Replace: color.FgYellow, plan.Restart: color.FgYellow,
-	plan.Terminate: color.FgRed, plan.Drop: color.FgRed,
-}
-
-func (a *app) printPlan(w io.Writer, p *plan.Plan) {
-	style := a.style()
-	for i, step := range p.Steps {
-		fmt.Fprintf(w, "%d. %s: %s\n", i+1, style.Paint(actionColors[step.Action], render.Visible(step.String())), render.Visible(step.Reason))
-		line := func(attribute color.Attribute, format string, args ...any) {
-			fmt.Fprintf(w, "   %s\n", style.Paint(attribute, render.Visible(fmt.Sprintf(format, args...))))
-		}
-		for _, change := range step.Changes {
-			sides := slices.DeleteFunc([]string{change.Old, change.New}, func(text string) bool { return text == "" })
-			line(color.FgCyan, "@ %s %s: %s", change.Path, change.Action, strings.Join(sides, " => "))
-		}
-		for _, key := range slices.Sorted(maps.Keys(step.Settings)) {
-			line(color.Faint, "with %s = %s", key, step.Settings[key])
-		}
-		line(color.Bold, "%s", step.SQL)
-		for _, hazard := range step.Hazards {
-			line(color.FgYellow, "! %s: %s", hazard.Code, hazard.Message)
-		}
-		fmt.Fprintln(w)
-	}
-	for _, notice := range p.Notices {
-		fmt.Fprintf(w, "%s %s\n", style.Paint(color.Faint, "notice:"), render.Visible(notice.String()))
-	}
-	switch hazards := p.Hazards(); {
-	case len(p.Steps) == 0:
-		fmt.Fprintln(w, "No changes.")
-	case len(hazards) == 0:
-		fmt.Fprintf(w, "%s, no hazards.\n", countSteps(len(p.Steps)))
-	default:
-		fmt.Fprintf(w, "%s. Applying needs --allow %s\n", countSteps(len(p.Steps)), strings.Join(codeNames(hazards), ","))
-	}
-}
-
-func countSteps(n int) string {
-	if n == 1 {
-		return "1 step"
-	}
-	return fmt.Sprintf("%d steps", n)
-}
-
-func codeNames(codes []diff.HazardCode) []string {
-	names := make([]string, len(codes))
-	for i, code := range codes {
-		names[i] = string(code)
-	}
-	return names
 }

@@ -2,14 +2,13 @@ package main
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/finding"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/render"
-	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
 type sourceSchema struct {
@@ -29,41 +28,56 @@ type columnSchema struct {
 }
 
 func (a *app) schemaCommand() *cobra.Command {
-	var (
-		asJSON  bool
-		context []string
-	)
-	cmd := &cobra.Command{
-		Use:   "schema PATH...",
-		Short: "Print the columns of each stream and table",
-		Args:  cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error {
-			known, contextErr := a.catalogOf(context, "")
-			loaded, err := a.load(paths...)
-			if err := errors.Join(contextErr, err); err != nil {
-				return err
-			}
-			known = known.With(loaded)
-			var sources []*catalog.Source
-			var findings []*syntax.Error
-			for _, definition := range loaded.Definitions {
-				resolved := known.Resolve(definition)
-				if findings = append(findings, slices.Concat(resolved.Missing, resolved.Problems)...); definition.Key.Kind.IsSource() {
-					sources = append(sources, resolved.Source)
-				}
-			}
-			if a.remark("warning", findings); asJSON {
-				return a.printJSON(map[string][]sourceSchema{"objects": schemasOf(sources)})
-			}
-			return render.Schemas(a.stdout, sources)
-		},
+	cmd := &cobra.Command{Use: "schema [PATH...]", Short: "Print the columns of each stream and table"}
+	o := a.outsideOf(cmd).withCatalog()
+	format := addFormatFlag(cmd, "text", "json")
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		sources, err := o.resolveSources(paths)
+		switch {
+		case sources == nil && err != nil:
+		case *format == "json":
+			err = errors.Join(err, a.printJSON(map[string][]sourceSchema{"objects": schemasOf(sources)}))
+		default:
+			err = errors.Join(err, render.Schemas(a.stdout, sources))
+		}
+		return err
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().StringArrayVar(&context, "context", nil, "`PATH` of the sources and types that are used but not defined (repeatable)")
 	return cmd
 }
 
-func schemasOf(sources []*catalog.Source) []sourceSchema {
+// resolveSources returns an error beside them if a schema gives one of them no columns.
+func (o *outside) resolveSources(paths []string) (sources []*engine.Source, err error) {
+	known, err := o.catalog()
+	if err != nil {
+		return nil, err
+	}
+	part, err := o.readPart(paths, known)
+	if err != nil || part.faults != nil {
+		return nil, errors.Join(err, part.faults)
+	}
+	world, warnings := engine.Of(part.known.With(part.script)), part.script.Warnings
+	var errs []error
+	for _, d := range part.script.Definitions {
+		if !part.named[d.Statement.File.Name] {
+			continue
+		}
+		resolved := world.Resolved(d)
+		for _, f := range finding.Errors(resolved.Findings) {
+			if f.Code == finding.BadSchema {
+				errs = append(errs, f.Err())
+			} else {
+				warnings = append(warnings, f.Err())
+			}
+		}
+		if d.Key.Kind.IsSource() {
+			sources = append(sources, resolved.Source)
+		}
+	}
+	o.remark("warning", warnings)
+	return sources, errors.Join(errs...)
+}
+
+func schemasOf(sources []*engine.Source) []sourceSchema {
 	schemas := make([]sourceSchema, len(sources))
 	for i, source := range sources {
 		schemas[i] = sourceSchema{source.Name, source.Kind, source.Topic.Name, make([]columnSchema, len(source.Columns)), source.Partial}
@@ -71,7 +85,7 @@ func schemasOf(sources []*catalog.Source) []sourceSchema {
 			schema := &schemas[i].Columns[j]
 			*schema = columnSchema{
 				Name: column.Name, Unconfirmed: column.Unconfirmed,
-				Key: column.Kind == catalog.KeyColumn, Header: column.Kind == catalog.HeaderColumn,
+				Key: column.Kind == engine.KeyColumn, Header: column.Kind == engine.HeaderColumn,
 			}
 			if column.Type.Known() {
 				text := column.Type.String()

@@ -22,8 +22,8 @@ func readsTable(d *engine.Definition) bool {
 	return d.Key.Kind == identity.Table && !d.Plan.Grouped
 }
 
-// fromStart reports whether a query reads a partition from its start if it has no offset there.
-func fromStart(w *engine.World, d *engine.Definition) bool {
+// FromStart reports whether a query reads a partition from its start if it has no offset there.
+func FromStart(w *engine.World, d *engine.Definition) bool {
 	if own := setting.Get(d.Settings, setting.OffsetReset); own != "" {
 		return own == setting.Earliest
 	}
@@ -45,7 +45,7 @@ func (a *assessor) startsAfresh(o *route.Object, former *engine.Definition) {
 		a.add(o, OffsetsReset, "The table reads its whole topic again, and gives incomplete answers until it has.")
 	case d.Plan == nil:
 		a.add(o, OffsetsReset, "Its query stops for good, so what that has not read yet is skipped.")
-	case !fromStart(a.After, d):
+	case !FromStart(a.After, d):
 		a.add(o, OffsetsReset, "The new query starts at the end of "+ast.QuoteName(d.Plan.Inputs[0].Name)+
 			": it skips what the old one had not read, and what arrives until it runs. "+
 			"To process every record again instead, "+set+"'earliest' before it.")
@@ -111,7 +111,7 @@ func GapOf(r *route.Routes, o *route.Object) (Gap, string) {
 			holdsRecords = holdsRecords || offset.Committed == 0 && holds(offset)
 		}
 	}
-	switch wasFromStart, nowFromStart := fromStart(r.Before, o.Old), fromStart(r.After, o.New); {
+	switch wasFromStart, nowFromStart := FromStart(r.Before, o.Old), FromStart(r.After, o.New); {
 	case listed && !unread, wasFromStart && nowFromStart:
 		return NoGap, topic
 	case wasFromStart || listed && !holdsRecords: // whatever is there, the old query would have read it

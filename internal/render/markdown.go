@@ -11,13 +11,18 @@ import (
 // Markdown prints a diff as a comment for a pull request.
 func Markdown(w *bufio.Writer, report *diff.Report) {
 	fmt.Fprintf(w, "## KSQL: %s\n", prose(summary(report)))
+	objects(w, "###", report, notes)
+}
+
+// objects prints each that is not quiet under a heading of that level.
+func objects(w *bufio.Writer, level string, report *diff.Report, notes func(diff.Object) []note) {
 	for _, o := range report.Objects {
 		if isQuiet(o) {
 			continue
 		}
-		fmt.Fprintf(w, "\n### %s: %s\n", code(o.ID.String()), verdictText(o))
+		fmt.Fprintf(w, "\n%s %s: %s\n", level, code(o.ID.String()), verdictText(o))
 		if o.Reason != "" {
-			fmt.Fprintf(w, "\nWhy: %s.\n", prose(o.Reason))
+			fmt.Fprintf(w, "\nWhy: %s.\n", prose(reason(o)))
 		}
 		// Every line starts with a marker, so none can close the fence.
 		fence := "\n```diff\n"

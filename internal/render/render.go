@@ -23,6 +23,14 @@ func (s Style) Paint(attribute color.Attribute, text string) string {
 	return brush.Sprint(text)
 }
 
+// Count writes a number with a noun whose plural ends in s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
 // Visible spells out the characters that would be invisible or would steer a
 // terminal, so that a user's text stays on its line and shows every difference.
 func Visible(text string) string {

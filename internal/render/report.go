@@ -20,15 +20,28 @@ var verdicts = []struct {
 }
 
 func verdictText(o diff.Object) string {
-	if o.Undecided {
+	switch {
+	case o.Along != "":
+		return string(o.Verdict) + ", but dropped and created along with another"
+	case o.Undecided:
 		return string(o.Verdict) + " (undecided)"
+	case o.Restart:
+		return string(o.Verdict) + " (restart)"
 	}
 	return string(o.Verdict)
 }
 
+// reason also gives the place of an object that has no change to give one.
+func reason(o diff.Object) string {
+	if len(o.Changes) == 0 && o.At.Line > 0 {
+		return o.Reason + " (" + o.At.String() + ")"
+	}
+	return o.Reason
+}
+
 // isQuiet reports whether there is nothing to say about an object but "same".
 func isQuiet(o diff.Object) bool {
-	return o.Verdict == diff.Same && len(o.Inexact)+len(o.Settings)+len(o.Problems) == 0
+	return o.Verdict == diff.Same && len(o.Hazards)+len(o.Inexact)+len(o.Settings)+len(o.Problems) == 0
 }
 
 // note is a labelled sentence about an object.
@@ -38,14 +51,14 @@ type note struct {
 }
 
 func notes(o diff.Object) (all []note) {
+	if o.Along != "" {
+		all = append(all, note{"along", o.Along, false})
+	}
 	for _, problem := range o.Problems {
 		all = append(all, note{"problem", problem.Error(), true})
 	}
 	for _, hazard := range o.Hazards {
 		all = append(all, note{string(hazard.Code), hazard.Message, true})
-	}
-	if len(o.Settings) > 0 {
-		all = append(all, note{"setting", "a changed SET takes effect only when the query is started again", false})
 	}
 	for _, assumption := range o.Assumes {
 		all = append(all, note{"assumes", assumption, false})
@@ -77,21 +90,35 @@ func summary(report *diff.Report) string {
 	switch {
 	case report.StatementsDiffer:
 		return "different: neither side defines an object, and their statements differ"
-	case report.Same():
+	case report.Same() && !slices.ContainsFunc(report.Objects, func(o diff.Object) bool { return len(o.Hazards) > 0 }):
 		return "same"
 	}
 	counts := map[diff.Verdict]int{}
+	along, hurt := 0, 0
 	for _, o := range report.Objects {
-		counts[o.Verdict]++
-	}
-	var parts []string
-	for _, v := range verdicts {
-		if count := counts[v.verdict]; count > 0 && v.verdict == diff.Same {
-			parts = append(parts, fmt.Sprintf("%d unchanged", count))
-		} else if count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, v.verdict))
+		switch {
+		case o.Verdict == diff.Same && o.Along != "":
+			along++
+		case o.Verdict == diff.Same && len(o.Hazards) > 0:
+			hurt++
+		default:
+			counts[o.Verdict]++
 		}
 	}
+	var parts []string
+	add := func(count int, label string) {
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, label))
+		}
+	}
+	for _, v := range verdicts {
+		if v.verdict != diff.Same {
+			add(counts[v.verdict], string(v.verdict))
+		}
+	}
+	add(along, "taken along")
+	add(hurt, "affected")
+	add(counts[diff.Same], "unchanged")
 	return strings.Join(parts, ", ")
 }
 
@@ -108,7 +135,7 @@ func (s Style) Report(w *bufio.Writer, report *diff.Report) {
 			}
 		}
 		if o.Reason != "" {
-			fmt.Fprintf(w, "  %s\n", Visible(o.Reason))
+			fmt.Fprintf(w, "  %s\n", Visible(reason(o)))
 		}
 		hunks(o, func(marker byte, text string) {
 			fmt.Fprintf(w, "  %s\n", s.Paint(markers[marker], string(marker)+" "+text))

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 )
 
 // Schemas prints the columns of each source.
-func Schemas(w *bufio.Writer, sources []*catalog.Source) error {
-	kinds := [...]string{catalog.KeyColumn: " KEY", catalog.HeaderColumn: " HEADER"}
+func Schemas(w *bufio.Writer, sources []*engine.Source) error {
+	kinds := [...]string{engine.KeyColumn: " KEY", engine.HeaderColumn: " HEADER"}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for i, source := range sources {
 		if i > 0 {

@@ -157,12 +157,18 @@ func newRoutes(current, desired *script.Script, opts Options) *Routes {
 		Outside: opts.Outside, Observed: opts.Observed || live, AllTypes: opts.HasCatalog || live,
 		Exact: opts.HasCatalog || live || len(current.Definitions) > 1 || len(desired.Definitions) > 1,
 	}
-	if r.Comparer.Observed {
-		r.Before = opts.Outside.WithStored(current)
+	switch outside := opts.Outside; {
+	case r.Comparer.Observed:
+		r.Before = outside.WithStored(current)
 		r.After = r.Before.With(desired)
-	} else {
-		r.Before = opts.Outside.With(current)
-		r.After = r.Before.Replace(desired)
+	case outside.EarlierSchemas != nil:
+		earlier := outside.Settings
+		earlier.Schemas = earlier.EarlierSchemas
+		r.Before = outside.Under(earlier).With(current)
+		r.After = r.Before.Replace(desired, outside.Settings)
+	default:
+		r.Before = outside.With(current)
+		r.After = r.Before.Replace(desired, outside.Settings)
 	}
 	return r
 }
@@ -219,7 +225,15 @@ func (r *Routes) Defined(key identity.Key) *Object { return r.defined[key.Slot()
 
 // Findings returns what is wrong with an object's new definition.
 func (r *Routes) Findings(o *Object) []finding.Finding {
-	return upgrade.Unsettled(r.Before, r.After, o.New)
+	findings := upgrade.Unsettled(r.Before, r.After, o.New)
+	if !o.Stands() && o.Key.Kind.IsSource() && !r.Comparer.Observed { // the new side was resolved without the old one's topics
+		existing, _ := r.Before.Topic(o.New.Requested.Name)
+		conflict := engine.TopicConflict(existing.Known(), o.New.Requested.Known())
+		if conflict != "" && !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Code == finding.TopicConflict }) {
+			return append(slices.Clip(findings), finding.At(o.New.Statement, o.New.Statement.Node, finding.TopicConflict, conflict))
+		}
+	}
+	return findings
 }
 
 // Graph returns that of what stands.

@@ -24,6 +24,14 @@ var harmless = func() map[string]bool {
 	return keys
 }()
 
+// InConnector reports whether a connector's property looks like a secret. It is for text
+// that must go on working, where [Value] would hide too much.
+func InConnector(property *ast.Node) bool {
+	key, text := property.Text(), property.Operand().Text()
+	fromProvider := strings.HasPrefix(text, "${") && strings.HasSuffix(text, "}") && strings.Count(text, "}") == 1
+	return !harmless[strings.ToLower(key)] && !fromProvider && InSetting(key, text)
+}
+
 // Value returns a connector's property value as KSQL, redacted unless its key is
 // known to be harmless.
 func Value(property *ast.Node) string { return value(property).String() }

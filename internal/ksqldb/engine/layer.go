@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
@@ -50,8 +51,9 @@ func (w *World) WithStored(s *script.Script) *World { return w.layer(s, true, ni
 // Replace returns w with a script in place of the one that was added last. The script
 // is resolved as if created afresh, so the earlier one's topics are gone, but sources
 // and types that it does not define are still found there.
-func (w *World) Replace(s *script.Script) *World {
+func (w *World) Replace(s *script.Script, settings catalog.Settings) *World {
 	leftOver := &World{Environment: w.Environment, base: w.base, sources: w.sources, types: w.types}
+	leftOver.Settings = settings
 	return leftOver.layer(s, s.Server != nil, w, nil)
 }
 

@@ -107,7 +107,7 @@ func (c *Comparer) Compare(old, updated *engine.Definition) Outcome {
 		x.reconcile()
 	}
 	alike := x.spelledAlike()
-	if alike && (!c.Exact || !c.Observed && !c.usesChanged(updated) && !restsOnOrder(old) && !restsOnOrder(updated)) {
+	if alike && (!c.Exact || !c.Observed && !c.usesChanged(updated) && !c.restsOnMore(old) && !c.restsOnMore(updated)) {
 		return x.Outcome
 	}
 	x.unsure = old.Rebuilt || alike && slices.ContainsFunc(updated.Inputs(), func(input engine.Input) bool {
@@ -141,7 +141,14 @@ func CanReplace(w *engine.World, d *engine.Definition) bool {
 	return release.OrReplace.In(w.Version) && d.Key.Kind.IsSource() && d.Plan != nil && fixedPart(d.Plan) == ""
 }
 
-func restsOnOrder(d *engine.Definition) bool { return d.Plan != nil && d.Plan.Narrowed }
+// restsOnMore reports whether the same text, over the same sources, may give other columns:
+// by where it stands in its script, or by a schema.
+func (c *Comparer) restsOnMore(d *engine.Definition) bool {
+	if d.Plan != nil {
+		return d.Plan.Narrowed
+	}
+	return c.After.EarlierSchemas != nil && d.Source != nil
+}
 
 // usesChanged reports whether a definition rests on one that is not the same.
 func (c *Comparer) usesChanged(d *engine.Definition) bool {
