@@ -96,7 +96,8 @@ func (a *analysis) binary(n *ast.Node) *catalog.Type {
 	leftType, rightType := a.resolve(left), a.resolve(right)
 	switch {
 	case n.Op == ast.Concat:
-		a.refuse(finding.Unsupported, n, `a persistent query cannot use "||"`).Fix = "write CONCAT(a, b) or a + b"
+		a.refuseAsRecorded(finding.Unsupported, n, `a persistent query cannot use "||"`).
+			Fix = "write CONCAT(a, b) or a + b"
 		return catalog.String
 	case n.Op > ast.Concat:
 		a.compare(n, operand{left, leftType}, operand{right, rightType}, a.unchecked)

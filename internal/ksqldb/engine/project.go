@@ -56,6 +56,7 @@ func (a *analysis) resolveItems(written *ast.Node) {
 
 func (a *analysis) resolveItem(item, written *ast.Node) {
 	column := Column{Name: item.Text(), Node: written, Value: item.Operand(), Type: a.resolve(item.Operand())}
+	a.checkSmallDecimal(column.Value)
 	if column.Type == types.Null {
 		a.untypedNull(column.Value, "a column")
 		column.Type = nil

@@ -81,6 +81,7 @@ var (
 var (
 	NamedKeys          = since(6, 0) // no implicit ROWKEY, and today's generated names
 	SignedLiterals     = since(6, 0)
+	OldestRecorded     = since(6, 1)
 	DescribesDecimals  = since(6, 2)
 	CountsLeadingZero  = since(7, 0) // 0.5 is DECIMAL(2, 1)
 	RecordedChecks     = since(7, 0) // the recordings vouch for every refusal that we report
