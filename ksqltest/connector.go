@@ -2,40 +2,33 @@ package ksqltest
 
 import (
 	"encoding/json"
-	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/connect"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
-const classKey = "connector.class"
+// This file is ksqlDB's use of its Kafka Connect.
 
-type connector struct {
-	kind   string // source or sink
-	config map[string]string
-}
-
-// masked prints a CREATE CONNECTOR with its values hidden.
-func (w *world) masked(s statement) string {
-	masked := s.Clone()
-	for p := range masked.Child(ast.Properties).Children() {
-		if p.Text() != classKey {
-			p.SetChildren(ast.NewNode(ast.String, "[string]"))
+// masked returns a CREATE CONNECTOR with its values hidden.
+func masked(s statement) *ast.Node {
+	hidden := s.Clone()
+	for p := range hidden.Child(ast.Properties).Children() {
+		if p.Text() != connect.Class {
+			p.SetChildren(ast.NewNode(ast.String, connect.Masked))
 		}
 	}
-	return w.print(masked)
+	return hidden
 }
 
 // connectFailure passes on an error of Kafka Connect, which before 7.3 comes
 // inside a 200 and does not stop the request.
-func (w *world) connectFailure(code int, prefix, message string) (entity, *refusal) {
-	body, _ := json.Marshal(struct { // a number and a string cannot fail
-		Code    int    `json:"error_code"`
-		Message string `json:"message"`
-	}{code / 100, message})
-	if !release.ValidatesConnectors.In(w.Version) {
+func (w *world) connectFailure(code int, prefix string, failure *refusal) (entity, *refusal) {
+	body, _ := json.Marshal(failure) // a number and a string cannot fail
+	if !release.ValidatesConnectors.In(w.version) {
 		return entity{Type: "error_entity", ErrorMessage: string(body)}, nil
 	}
 	return entity{}, refuse(code, "%s: %s", prefix, body)
@@ -43,55 +36,50 @@ func (w *world) connectFailure(code int, prefix, message string) (entity, *refus
 
 func (w *world) createConnector(s statement) (entity, *refusal) {
 	ast.Canonicalize(s.Node)
-	name, created := s.Text(), connector{"sink", map[string]string{}}
-	if s.Flags&ast.SourceFlag != 0 {
-		created.kind = "source"
-	}
+	name := s.Text()
+	created := connector{kind: connectorKind(s.Node), config: connect.Config(s.Node), received: map[string]string{}}
 	for p := range s.Child(ast.Properties).Children() {
-		created.config[p.Text()] = p.First.Text()
+		created.received[p.Text()] = p.Operand().Text()
 	}
 	// Validation asks Kafka Connect itself, so it misses a DROP in the same request.
 	existing := w.connectors
 	if w.isSandbox() {
 		existing = w.live.connectors
 	}
-	taken := slices.ContainsFunc(slices.Collect(maps.Keys(existing)), func(other string) bool { return strings.EqualFold(other, name) })
-	switch class := created.config[classKey]; {
+	taken := slices.ContainsFunc(sortedKeys(existing), func(other string) bool { return strings.EqualFold(other, name) })
+	switch invalid := w.checkConfig(created.config); {
 	case taken && s.Flags&ast.IfNotExists != 0:
 		return warning("Connector " + name + " already exists"), nil
 	case taken:
-		return w.connectFailure(codeConflict, "Failed to create connector", "Connector "+name+" already exists")
-	case class == "" || w.connectorClasses != nil && !slices.Contains(w.connectorClasses, class):
-		return w.connectFailure(codeBadRequest, "Validation error", "Failed to find any class that implements Connector and which name matches "+class)
+		failure := serviceError(http.StatusConflict, "Connector %s already exists", name)
+		return w.connectFailure(codeConflict, "Failed to create connector", failure)
+	case invalid != nil:
+		return w.connectFailure(codeBadRequest, "Validation error", invalid)
 	}
 	w.connectors[name] = created
-	reflected := maps.Clone(created.config) // in clear, as on a real server
-	reflected["name"] = name
-	return entity{Type: "connector_info", Info: connectorInfo{name, created.kind, reflected}}, nil
+	return entity{Type: "connector_info", Info: created.info(name)}, nil // in clear, as on a real server
 }
 
 func (w *world) dropConnector(s statement) (entity, *refusal) {
 	name := s.Text()
-	switch _, exists := w.connectors[name]; {
-	case exists || w.isSandbox(): // it is not validated
+	_, missing := w.connector(name)
+	switch {
+	case missing == nil || w.isSandbox(): // it is not validated
 		delete(w.connectors, name)
 		return entity{Type: "drop_connector", ConnectorName: name}, nil
 	case s.Flags&ast.IfExists != 0:
 		return warning("Connector '" + name + "' does not exist."), nil
 	}
-	return w.connectFailure(codeNotFound, "Failed to drop connector", "Connector "+name+" not found")
+	return w.connectFailure(codeNotFound, "Failed to drop connector", missing)
 }
 
 func (w *world) describeConnector(name string) (entity, *refusal) {
-	c, exists := w.connectors[name]
-	if !exists {
-		return w.connectFailure(codeNotFound, "Failed to query connector status", "No status found for connector "+name)
+	status, missing := w.connectorStatus(name)
+	if missing != nil {
+		return w.connectFailure(codeNotFound, "Failed to query connector status", missing)
 	}
-	running := taskState{"RUNNING"}
-	return entity{
-		Type: "connector_description", ConnectorClass: c.config[classKey],
-		ConnectorStatus: connectorStatus{name, c.kind, running, []taskState{running}},
-	}, nil
+	class := w.connectors[name].config[connect.Class]
+	return entity{Type: "connector_description", ConnectorClass: class, ConnectorStatus: status}, nil
 }
 
 // showConnectors lists those of one kind, or all for "".
@@ -99,6 +87,13 @@ func (w *world) showConnectors(kind string) entity {
 	names := keysWhere(w.connectors, func(c connector) bool { return kind == "" || c.kind == kind })
 	return entity{Type: "connector_list", Connectors: convert(names, func(name string) wireConnector {
 		c := w.connectors[name]
-		return wireConnector{name, c.kind, c.config[classKey], "RUNNING (1/1 tasks RUNNING)"}
+		return wireConnector{name, c.kind, c.config[connect.Class], c.summary()}
 	})}
+}
+
+func (c connector) summary() string {
+	if c.failed {
+		return "WARNING (0/1 tasks RUNNING)"
+	}
+	return "RUNNING (1/1 tasks RUNNING)"
 }

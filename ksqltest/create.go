@@ -3,168 +3,100 @@ package ksqltest
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/definition"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/stored"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
 )
 
-func (w *world) create(s statement, settings map[string]string) (entity, *refusal) {
-	name, kind := s.Text(), strings.ToLower(string(kindOf(s.Node)))
-	old, exists := w.sources[name]
-	if refused := w.checkProperties(s.Node); refused != nil {
-		return entity{}, refused
-	}
-	inferred, refused := w.inferColumns(s.Node)
+func (w *world) create(s statement, in *session) (entity, *refusal) {
+	d, refused := w.resolve(s, in.settings)
 	if refused != nil {
 		return entity{}, refused
 	}
-	r, refused := w.resolve(s.Node)
-	if refused != nil {
+	// The topic and the schemas come first, and so outlast an IF NOT EXISTS that does nothing.
+	if refused := w.ensureTopic(d); refused != nil {
 		return entity{}, refused
 	}
-	if refused := cmp.Or(w.checkColumns(r), w.ensureTopic(r)); refused != nil {
+	if refused := w.registerCreated(d); refused != nil {
 		return entity{}, refused
 	}
 
+	name, kind := s.Text(), strings.ToLower(kindOf(s.Node))
+	old, exists := w.sources[name]
 	id, commandID := "", fmt.Sprintf("%s/`%s`/create", kind, name)
 	taken := fmt.Sprintf("Cannot add %s '%s': A %s with the same name already exists", kind, name, kind)
 	switch {
 	case !exists:
-	case s.Flags&ast.IfNotExists != 0 && release.RowPosition.In(w.Version):
+	case s.Flags&ast.IfNotExists != 0 && release.IfNotExistsWarns.In(w.version):
 		return warning(taken), nil
-	case s.Flags&ast.IfNotExists != 0 && release.DropStopsQuery.In(w.Version):
+	case s.Flags&ast.IfNotExists != 0 && release.IfNotExistsPasses.In(w.version):
 		return w.command(commandID, taken, ""), nil
 	case s.Flags&ast.OrReplace == 0:
 		return entity{}, badStatement("%s", taken)
 	default:
-		if id, refused = w.checkUpgrade(old, r); refused != nil {
-			return entity{}, refused
-		}
+		id, refused = w.checkUpgrade(old, d)
+	}
+	if refused != nil {
+		return entity{}, refused
 	}
 
-	created := source{
-		declaration: r.declaration, stored: w.storedText(s, r, inferred), derived: r.Plan != nil,
-		parents: slices.Concat(old.parents, r.Reads()),
+	text, message := w.store(s, d), capitalized(kind)+" created"
+	if d.Plan != nil || d.Source.ReadOnly && d.Source.IsTable() {
+		id = cmp.Or(id, w.newQueryID(d))
+		if refused := w.start(id, d, text, in); refused != nil {
+			return entity{}, refused
+		}
+		message = "Created query with ID " + id
 	}
-	w.sources[name] = created
-	w.registerSchemas(r.declaration)
-	message := capitalized(kind) + " created"
-	if r.Plan != nil || created.readOnly() && s.Kind == ast.CreateTable {
-		q := r.newQuery(cmp.Or(id, w.newQueryID(r)), created.stored, settings)
-		w.queries[q.id] = q
-		id, message = q.id, "Created query with ID "+q.id
-	}
+	w.sources[name] = source{d, text, slices.Concat(old.parents, inputNames(d))}
 	e := w.command(commandID, message, id)
-	e.Statement, e.Warnings = created.stored, w.deprecations(r.Query())
+	e.Statement, e.Warnings = text, w.deprecations(d)
 	return e, nil
 }
 
-func (w *world) deprecations(query *ast.Node) []wireWarning {
-	for join := range query.Child(ast.From).Children() {
-		if within := join.Child(ast.Within); within != nil && within.Child(ast.Grace) == nil && release.RowPosition.In(w.Version) {
-			return []wireWarning{{"DEPRECATION NOTICE: a stream-stream join should have a GRACE PERIOD."}}
-		}
+// store returns the text that the server keeps. It also writes the inferred columns into
+// d's statement, since the source never follows the registry.
+func (w *world) store(s statement, d *engine.Definition) string {
+	text := stored.Create{
+		Written: s.Node, Typed: s.typed, Resolved: d, Version: w.version,
+		Schema: func(side *property.Side) (int, string) { return w.schemaOf(d.Source, side) },
+	}.Text()
+	if columns := stored.Columns(d); columns != nil {
+		d.Statement.SetChildren(columns, d.Statement.Child(ast.Properties))
 	}
-	return nil
+	return text
 }
 
 func capitalized(word string) string { return strings.ToUpper(word[:1]) + strings.ToLower(word[1:]) }
 
-func (w *world) newQueryID(r resolved) string {
-	prefix := "CSAS"
-	if r.Plan == nil {
-		prefix = "CST"
-	} else if r.Statement.Kind == ast.CreateTable {
-		prefix = "CTAS"
+// checkUpgrade judges a CREATE OR REPLACE whose topic suits. It returns the ID of
+// the query that is replaced, which may be an INSERT INTO, or "" if a new one starts.
+func (w *world) checkUpgrade(old source, d *engine.Definition) (string, *refusal) {
+	var running query
+	var plan *engine.Query
+	switch writers := w.writers(d.Source.Name); {
+	case d.Plan == nil || len(writers) == 0:
+	case len(writers) > 1:
+		return "", badStatement("REPLACE for sink `%s` is not supported because there are multiple queries "+
+			"writing into it: [%s]", d.Source.Name, strings.Join(writers, ", "))
+	default:
+		running = w.queries[writers[0]]
+		plan = running.Plan
 	}
-	return fmt.Sprintf("%s_%s_%d", prefix, strings.ToUpper(r.Source.Name), w.sequence)
-}
-
-func (r resolved) newQuery(id, stored string, settings map[string]string) query {
-	q := query{id: id, stored: stored, status: cluster.Running, settings: maps.Clone(settings), tree: r.Query(), inputs: r.inputs}
-	if r.Plan == nil {
-		q.reads = []string{r.Source.Name}
-	} else {
-		q.reads, q.sink = slices.Compact(slices.Sorted(slices.Values(r.Reads()))), r.Sink()
+	switch bySource, byPlan := upgrade.Refusals(w.engine(), old.Definition, d, plan); {
+	case bySource != "":
+		return "", badStatement("Cannot upgrade data source: %s", bySource)
+	case byPlan != "":
+		return "", badRequest("Query is not upgradeable: %s", byPlan)
 	}
-	return q
-}
-
-// checkColumns refuses what the catalog lets pass but no source may have.
-func (w *world) checkColumns(r resolved) *refusal {
-	var keys []catalog.Column
-	for _, column := range r.Source.Columns {
-		if column.Kind == catalog.KeyColumn {
-			keys = append(keys, column)
-		}
-	}
-	switch {
-	case r.Source.Property(property.ValueFormat) == "":
-		return badStatement("Statement is missing the 'VALUE_FORMAT' property from the WITH clause.")
-	case len(r.Source.Columns) == 0:
-		return badStatement("The statement does not define any columns.")
-	case len(keys) == 0 && r.Statement.Kind == ast.CreateTable:
-		return badStatement("Tables require a PRIMARY KEY. Please define the PRIMARY KEY.")
-	case r.Source.Property(property.KeyFormat) != "KAFKA" || len(keys) == 0:
-	case len(keys) > 1 || slices.Contains([]string{"STRUCT", "ARRAY", "MAP", "BOOLEAN", "DECIMAL"}, keys[0].Type.Base()):
-		return badStatement("Key format does not support schema.\nformat: KAFKA")
-	}
-	return nil
-}
-
-func (w *world) checkWritable(name string) *refusal {
-	sink, ok := w.sources[name]
-	if !ok {
-		return missingSource(name)
-	}
-	if sink.readOnly() {
-		return badStatement("Cannot insert into read-only %s: %s", strings.ToLower(string(kindOf(sink.declaration))), name)
-	}
-	return nil
-}
-
-func (w *world) insert(s statement, settings map[string]string) (entity, *refusal) {
-	if refused := cmp.Or(w.checkProperties(s.Node), w.checkWritable(s.Text())); refused != nil {
-		return entity{}, refused
-	}
-	r, refused := w.resolve(s.Node)
-	if refused != nil {
-		return entity{}, refused
-	}
-	id := cmp.Or(r.Statement.PropertyText(property.QueryID), fmt.Sprint("INSERTQUERY_", w.sequence))
-	_, taken := w.queries[id]
-	switch sink := r.catalog.Source(s.Text()); {
-	case kindOf(w.sources[s.Text()].declaration) == cluster.Table:
-		return entity{}, badStatement("INSERT INTO can only be used to insert into a stream. %s is a table.", s.Text())
-	case r.Plan.Inputs[0].Source.Kind != sink.Kind || r.Query().Child(ast.GroupBy) != nil:
-		return entity{}, badStatement("Incompatible data sink and query result. Data sink (%s) type is KSTREAM but select query result is KTABLE.", s.Text())
-	case !slices.EqualFunc(keysFirst(r.Source.Columns), keysFirst(sink.Columns), fits):
-		return entity{}, badStatement("Incompatible schema between results and sink %s.", s.Text())
-	case taken:
-		return entity{}, badStatement("Query ID '%s' already exists.", id)
-	}
-	q := r.newQuery(id, s.typed, settings)
-	q.insert = true
-	w.queries[id] = q
-	return w.command("stream/`"+s.Text()+"`/create", "Created query with ID "+id, id), nil
-}
-
-func keysFirst(columns []catalog.Column) []catalog.Column {
-	return slices.SortedStableFunc(slices.Values(columns), func(a, b catalog.Column) int { return int(b.Kind) - int(a.Kind) })
-}
-
-// fits reports whether a query's column can be written to a sink's. A number is
-// cast to a DECIMAL, and nothing else is.
-func fits(result, sink catalog.Column) bool {
-	cast := sink.Type.Base() == "DECIMAL" && slices.Contains([]string{"DECIMAL", "INTEGER", "BIGINT"}, result.Type.Base())
-	return result.Name == sink.Name && result.Kind == sink.Kind && (cast || !result.Type.Conflicts(sink.Type))
+	return running.id, nil
 }
 
 func (w *world) alter(s statement) (entity, *refusal) {
@@ -172,15 +104,16 @@ func (w *world) alter(s statement) (entity, *refusal) {
 	if !ok {
 		return entity{}, badStatement("Source %s does not exist.", s.Text())
 	}
-	if altered.derived {
-		return entity{}, badStatement("ALTER command is not supported for CREATE ... AS statements.")
+	if refused := w.check(s, s.Text()); refused != nil {
+		return entity{}, refused
 	}
-	altered.declaration = altered.declaration.Clone()
-	if err := (&definition.Alterer{Create: altered.declaration}).Alter(s.Node); err != nil {
-		return entity{}, badStatement("%v", err)
-	}
+	grown := *altered.Definition.Definition
+	grown.Statement.Node = grown.Statement.Clone()
+	_ = (&definition.Alterer{Create: grown.Statement.Node}).Alter(s.Node) // the check has tried it
+	// A server does not judge the CREATE again, so its findings do not count.
+	altered.Definition = w.engine().Resolve(&grown, nil)
 	altered.stored += "\n" + s.typed
 	w.sources[s.Text()] = altered
-	kind := string(kindOf(altered.declaration))
+	kind := altered.kind()
 	return w.command(strings.ToLower(kind)+"/"+s.Text()+"/alter", capitalized(kind)+" "+s.Text()+" altered.", ""), nil
 }

@@ -2,18 +2,16 @@ package ksqltest
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
-func (w *world) drop(s statement) (entity, *refusal) {
+func (w *world) drop(s statement, in *session) (entity, *refusal) {
 	name, kind := s.Text(), kindOf(s.Node)
-	commandID := strings.ToLower(string(kind)) + "/" + name + "/drop"
+	commandID := strings.ToLower(kind) + "/" + name + "/drop"
 	dropped, exists := w.sources[name]
 	if !exists {
 		if refused := w.checkMissing(s); refused != nil {
@@ -26,13 +24,16 @@ func (w *world) drop(s statement) (entity, *refusal) {
 			return entity{}, refused
 		}
 	}
-	if actual := kindOf(dropped.declaration); actual != kind {
+	if actual := dropped.kind(); actual != kind {
 		return entity{}, badStatement("Incompatible data source type is %s, but statement was DROP %s", actual, kind)
 	}
 	if refused := w.checkUnused(name); refused != nil {
 		return entity{}, refused
 	}
 	for _, own := range slices.Concat(w.readers(name), w.writers(name)) {
+		if q, running := w.queries[own]; running && w.closing.owner == in {
+			w.closing.queries[own] = q
+		}
 		delete(w.queries, own)
 	}
 	delete(w.sources, name)
@@ -43,20 +44,20 @@ func (w *world) drop(s statement) (entity, *refusal) {
 func (w *world) checkMissing(s statement) *refusal {
 	ifExists := s.Flags&ast.IfExists != 0
 	switch {
-	case s.Flags&ast.DeleteTopic != 0 && ifExists == !release.AlwaysReprints.In(w.Version): // older servers have the test inverted
+	case s.Flags&ast.DeleteTopic != 0 && ifExists != release.DeletesTopicIfExists.In(w.version):
 		return badRequest("Could not find source to delete topic for: %s", s.typed)
 	case ifExists:
 		return nil
-	case !release.DropStopsQuery.In(w.Version):
+	case !release.DropStopsQuery.In(w.version):
 		return badStatement("Source %s does not exist.", s.Text())
 	}
-	return badStatement("%s %s does not exist.", capitalized(string(kindOf(s.Node))), s.Text())
+	return badStatement("%s %s does not exist.", capitalized(kindOf(s.Node)), s.Text())
 }
 
 func (w *world) checkUnused(name string) *refusal {
 	readers, writers := w.readers(name), w.writers(name)
-	if release.DropStopsQuery.In(w.Version) { // the source's own query is stopped, and another's is a constraint
-		isOwn := func(id string) bool { return !w.queries[id].insert }
+	if release.DropStopsQuery.In(w.version) { // the source's own query is stopped, and another's is a constraint
+		isOwn := func(id string) bool { return !w.queries[id].isInsert() }
 		readers, writers = slices.DeleteFunc(readers, isOwn), slices.DeleteFunc(writers, isOwn)
 	}
 	if len(readers)+len(writers) > 0 {
@@ -69,34 +70,4 @@ func (w *world) checkUnused(name string) *refusal {
 			"You need to drop them before dropping %[1]s.", name, strings.Join(children, ", "))
 	}
 	return nil
-}
-
-// control runs a TERMINATE, a PAUSE or a RESUME.
-func (w *world) control(s statement) (entity, *refusal) {
-	verb, status := "terminate", ""
-	switch s.Kind {
-	case ast.Pause:
-		verb, status = "pause", cluster.Paused
-	case ast.Resume:
-		verb, status = "resume", cluster.Running
-	}
-	chosen := maps.Clone(w.queries)
-	if s.First.Kind == ast.Name {
-		q, refused := w.query(s.First.Text())
-		if refused != nil {
-			return entity{}, refused
-		}
-		if q.sink == "" {
-			return entity{}, badStatement("Cannot %s query '%s' because it is linked to a source table.", verb, q.id)
-		}
-		chosen = map[string]query{q.id: q}
-	}
-	for id, q := range chosen {
-		if q.status = status; s.Kind == ast.Terminate {
-			delete(w.queries, id)
-		} else {
-			w.queries[id] = q
-		}
-	}
-	return w.command(verb+"/"+s.First.Text()+"/execute", "Query "+verb+"d.", ""), nil
 }

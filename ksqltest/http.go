@@ -1,63 +1,136 @@
 package ksqltest
 
 import (
+	"bytes"
 	"encoding/json"
-	"fmt"
+	"io"
 	"net/http"
-	"strings"
+	"net/http/httptest"
+	"time"
 
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
-// refusal is the body of a reply that is not a 200. The first three digits of
-// its code are the HTTP status.
-type refusal struct {
-	Type      string `json:"@type"`
-	Code      int    `json:"error_code"`
-	Message   string `json:"message"`
-	Statement string `json:"statementText,omitempty"`
-}
-
-func (r *refusal) Error() string { return r.Message }
-
-// The server's error codes.
+// Where the other two services are, on the same port.
 const (
-	codeBadRequest      = 40000
-	codeBadStatement    = 40001
-	codeNotFound        = 40400
-	codeConflict        = 40900
-	codeServerError     = 50000
-	codeSequenceTimeout = 50301
+	registryPath = "/registry"
+	connectPath  = "/connect"
 )
 
-const statementError = "statement_error"
-
-func refuse(code int, format string, args ...any) *refusal {
-	r := &refusal{Type: "generic_error", Code: code, Message: fmt.Sprintf(format, args...)}
-	if code == codeBadStatement || code == codeServerError {
-		r.Type = statementError
+func (s *Server) routes() http.Handler {
+	w, mux := s.world, http.NewServeMux()
+	mux.Handle("POST /ksql", s.endpoint(w.post))
+	mux.Handle("POST /query", s.endpoint(whole(w.pull)))
+	mux.Handle("GET /info", s.endpoint(whole(func(out http.ResponseWriter, _ *http.Request, _ *session) {
+		reply(out, infoReply{wireInfo(w.info())}, nil)
+	})))
+	for path, service := range map[string]http.Handler{registryPath: w.registry.routes, connectPath: w.connectRoutes()} {
+		mux.Handle(path+"/", s.endpoint(whole(func(out http.ResponseWriter, in *http.Request, _ *session) {
+			http.StripPrefix(path, service).ServeHTTP(out, in)
+		})))
 	}
-	return r
+	return mux
 }
 
-func badRequest(format string, args ...any) *refusal {
-	return refuse(codeBadRequest, format, args...)
+type handler func(http.ResponseWriter, *http.Request, *session)
+
+// whole is for a request that has no parts, so that FailPartWay fails all of it.
+func whole(answer handler) handler {
+	return func(out http.ResponseWriter, request *http.Request, in *session) {
+		if in.fault.kind() == FailPartWay {
+			reply(out, "", injectedFailure())
+		} else {
+			answer(out, request, in)
+		}
+	}
 }
 
-func badStatement(format string, args ...any) *refusal {
-	return refuse(codeBadStatement, format, args...)
+// endpoint records a request, and answers it with the fault that the hook picks.
+func (s *Server) endpoint(answer handler) http.HandlerFunc {
+	return func(out http.ResponseWriter, request *http.Request) {
+		in := &session{pause: func() bool {
+			s.serving.Unlock()
+			defer s.resume()
+			return s.pause() && request.Context().Err() == nil
+		}}
+		// A slow client must not hold the locks, so the body is read first.
+		body, err := io.ReadAll(http.MaxBytesReader(out, request.Body, syntax.MaxInputSize))
+		if err == nil && (request.URL.Path == "/ksql" || request.URL.Path == "/query") {
+			err = json.Unmarshal(body, &in.requestBody)
+		}
+		if err != nil {
+			reply(out, "", badRequest("Invalid JSON in request: %v", err))
+			return
+		}
+		request.Body = io.NopCloser(bytes.NewReader(body))
+
+		s.serving.Lock()
+		defer s.serving.Unlock()
+		in.fault = s.receive(Request{request.Method, request.URL.Path, in.KSQL, texts(in.Properties)})
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		switch in.fault.kind() {
+		case FailBefore:
+			reply(out, "", injectedFailure())
+		case LoseReply:
+			answer(httptest.NewRecorder(), request, in)
+			panic(http.ErrAbortHandler) // net/http's way to close the connection
+		default:
+			answer(out, request, in)
+		}
+	}
 }
 
-func injectedFailure() *refusal {
-	return refuse(codeServerError, "Could not write the statement into the command topic: ksqltest injected a fault.")
+func (s *Server) receive(request Request) Fault {
+	s.mu.Lock()
+	s.requests = append(s.requests, request)
+	hook := s.hook
+	s.mu.Unlock()
+	if hook == nil {
+		return NoFault
+	}
+	return hook(request)
 }
 
-type requestBody struct {
-	KSQL       string            `json:"ksql"`
-	Properties map[string]scalar `json:"streamsProperties"`
-	Variables  map[string]scalar `json:"sessionVariables"`
-	Sequence   int64             `json:"commandSequenceNumber"`
+// pause lets go of mu for a moment, and reports whether the server is still open.
+func (s *Server) pause() bool {
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	time.Sleep(2 * time.Millisecond)
+	return s.open.Err() == nil
+}
+
+// resume takes serving back. The caller holds mu, which must be taken second.
+func (s *Server) resume() {
+	s.mu.Unlock()
+	s.serving.Lock()
+	s.mu.Lock()
+}
+
+// reply ignores a failed write, which means that the client has gone.
+func reply[T any](out http.ResponseWriter, result T, refused *refusal) {
+	out.Header().Set("Content-Type", "application/json")
+	if refused == nil {
+		_ = json.NewEncoder(out).Encode(result)
+		return
+	}
+	out.WriteHeader(refused.status())
+	_ = json.NewEncoder(out).Encode(refused)
+}
+
+// answering makes a handler of a function that returns its reply.
+func answering[T any](answer func(*http.Request) (T, *refusal)) http.HandlerFunc {
+	return func(out http.ResponseWriter, request *http.Request) {
+		result, refused := answer(request)
+		reply(out, result, refused)
+	}
+}
+
+func decode[T any](request *http.Request) (body T, refused *refusal) {
+	if err := json.NewDecoder(request.Body).Decode(&body); err != nil {
+		return body, serviceError(http.StatusBadRequest, "Invalid JSON in request: %v", err)
+	}
+	return body, nil
 }
 
 // scalar is a JSON string, number or boolean as text.
@@ -79,84 +152,4 @@ func texts(scalars map[string]scalar) map[string]string {
 		plain[key] = string(value)
 	}
 	return plain
-}
-
-func (s *Server) routes() http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("POST /ksql", endpoint(s, (*world).post))
-	mux.Handle("GET /info", endpoint(s, func(w *world, _ requestBody, fail bool) (infoReply, *refusal) {
-		if fail {
-			return infoReply{}, injectedFailure()
-		}
-		return infoReply{wireInfo(w.info())}, nil
-	}))
-	return mux
-}
-
-// endpoint records a request, and answers it with the fault that the hook picks.
-func endpoint[T any](s *Server, answer func(w *world, body requestBody, failPartWay bool) (T, *refusal)) http.HandlerFunc {
-	return func(out http.ResponseWriter, in *http.Request) {
-		var body requestBody
-		if in.Method == http.MethodPost {
-			if err := json.NewDecoder(http.MaxBytesReader(out, in.Body, syntax.MaxInputSize)).Decode(&body); err != nil {
-				reply(out, body, badRequest("Invalid JSON in request: %v", err))
-				return
-			}
-		}
-		s.serving.Lock()
-		defer s.serving.Unlock()
-		fault := s.receive(Request{in.Method, in.URL.Path, body.KSQL, texts(body.Properties)})
-		if fault == FailBefore {
-			reply(out, body, injectedFailure())
-			return
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		result, refused := answer(s.world, body, fault == FailPartWay)
-		if fault == LoseReply {
-			panic(http.ErrAbortHandler) // net/http's way to close the connection
-		}
-		reply(out, result, refused)
-	}
-}
-
-func (s *Server) receive(request Request) Fault {
-	s.mu.Lock()
-	s.requests = append(s.requests, request)
-	hook := s.hook
-	s.mu.Unlock()
-	if hook == nil {
-		return NoFault
-	}
-	return hook(request)
-}
-
-// reply ignores a failed write, which means that the client has gone.
-func reply[T any](out http.ResponseWriter, result T, refused *refusal) {
-	out.Header().Set("Content-Type", "application/json")
-	if refused == nil {
-		_ = json.NewEncoder(out).Encode(result)
-		return
-	}
-	out.WriteHeader(refused.Code / 100)
-	_ = json.NewEncoder(out).Encode(refused)
-}
-
-func (w *world) post(body requestBody, failPartWay bool) ([]entity, *refusal) {
-	if body.Sequence > w.sequence {
-		return nil, refuse(codeSequenceTimeout,
-			"Timed out while waiting for a previous command to execute. command sequence number: %d", body.Sequence)
-	}
-	if !release.CountsLeadingZero.In(w.Version) {
-		body.Variables = nil
-	}
-	statements, refused := w.parse(body.KSQL, texts(body.Variables))
-	if n := len(statements); n > 0 && !strings.HasSuffix(statements[n-1].typed, ";") {
-		refused = badStatement("line %d:1: Syntax Error\nmissing ';' at '<EOF>'", 1+strings.Count(body.KSQL, "\n"))
-	}
-	if refused != nil {
-		refused.Statement = body.KSQL // unmasked, as on a real server
-		return nil, refused
-	}
-	return w.serve(statements, texts(body.Properties), failPartWay)
 }

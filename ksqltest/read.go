@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
@@ -25,14 +24,17 @@ func (w *world) read(s statement) (entity, *refusal) {
 		return w.show(phrase)
 	case s.Kind == ast.Explain && name != nil:
 		q, refused := w.query(name.Text())
-		return entity{Type: "queryDescription", Query: describeQuery(q.describe())}, refused
+		if refused != nil {
+			return entity{}, refused
+		}
+		return entity{Type: "queryDescription", Query: w.explain(q)}, nil
 	case s.Kind == ast.Explain || phrase == "FUNCTION":
 		return entity{}, unsupported()
 	case name == nil:
-		return w.show(words[0] + " EXTENDED")
+		return w.showDescriptions(words[0], len(words) > 1), nil
 	case phrase == "CONNECTOR":
 		return w.describeConnector(name.Text())
-	case s.First != name && release.DropStopsQuery.In(w.Version):
+	case s.FirstChild() != name && release.ExtendedAfterName.In(w.version):
 		return entity{}, badStatement("Syntax Error\nSyntax error at or near 'EXTENDED'")
 	}
 	if _, exists := w.sources[name.Text()]; !exists {
@@ -45,59 +47,78 @@ func (w *world) read(s statement) (entity, *refusal) {
 func (w *world) describeAll(names []string, extended bool) (described []wireSource, warnings []wireWarning) {
 	described = convert(names, func(name string) wireSource {
 		s := w.describe(name)
-		if !extended && !release.DropStopsQuery.In(w.Version) { // the topic is not looked up
+		if !extended && !release.DropStopsQuery.In(w.version) { // the topic is not looked up
 			s.Partitions, s.Replicas = 0, 0
 		} else if s.Incomplete {
 			warnings = append(warnings, wireWarning{"Error from Kafka: Failed to Describe Kafka Topic(s): [" + s.Topic + "]"})
 		}
-		if release.DropStopsQuery.In(w.Version) {
+		if release.DropStopsQuery.In(w.version) {
 			s.Constraints = orEmpty(s.Constraints)
 		}
-		return describeSource(s, extended)
+		wire := describeSource(s, extended)
+		if extended {
+			wire.Groups = convert(w.writers(name), w.consumerGroup)
+		}
+		return wire
 	})
 	return described, warnings
 }
 
-func (w *world) show(phrase string) (entity, *refusal) {
-	kind := cluster.Stream
-	if strings.HasPrefix(phrase, "TABLES") {
-		kind = cluster.Table
+// sourcesOf lists the STREAMS or the TABLES.
+func (w *world) sourcesOf(kinds string) []string {
+	return keysWhere(w.sources, func(s source) bool { return s.kind()+"S" == kinds })
+}
+
+func (w *world) showDescriptions(kinds string, extended bool) entity {
+	described, warnings := w.describeAll(w.sourcesOf(kinds), extended)
+	return entity{Type: "source_descriptions", Sources: described, Warnings: warnings}
+}
+
+func (w *world) explain(q query) wireQuery {
+	d := q.describe()
+	return wireQuery{
+		basicsOf(d), d.Text, d.Sources, d.Properties, map[string]string{"localhost:8088": d.Status},
+		convert(w.fieldsOf(q.Source), describeField), q.Source.Window.Type.String(),
+		convert(d.Errors, func(message string) queryError { return queryError{message} }),
 	}
-	sources := keysWhere(w.sources, func(s source) bool { return kindOf(s.declaration) == kind })
+}
+
+func (w *world) show(phrase string) (entity, *refusal) {
 	listed := func(name string) listedSource { return listSource(w.describe(name)) }
-	switch phrase {
+	switch first, _, _ := strings.Cut(phrase, " "); phrase {
 	case "STREAMS":
-		return entity{Type: "streams", Streams: convert(sources, listed)}, nil
+		return entity{Type: "streams", Streams: convert(w.sourcesOf(first), listed)}, nil
 	case "TABLES":
-		return entity{Type: "tables", Tables: convert(sources, listed)}, nil
+		return entity{Type: "tables", Tables: convert(w.sourcesOf(first), listed)}, nil
 	case "STREAMS EXTENDED", "TABLES EXTENDED":
-		described, warnings := w.describeAll(sources, true)
-		return entity{Type: "source_descriptions", Sources: described, Warnings: warnings}, nil
+		return w.showDescriptions(first, true), nil
 	case "QUERIES":
-		return entity{Type: "queries", Queries: convert(w.summaries(sortedKeys(w.queries)), listQuery)}, nil
+		return entity{Type: "queries", Queries: convert(convert(w.listedQueries(), query.describe), listQuery)}, nil
 	case "QUERIES EXTENDED":
-		return entity{Type: "query_descriptions", QueryDescriptions: convert(sortedKeys(w.queries), func(id string) wireQuery {
-			return describeQuery(w.queries[id].describe())
-		})}, nil
+		return entity{Type: "query_descriptions", QueryDescriptions: convert(w.listedQueries(), w.explain)}, nil
 	case "TOPICS", "ALL TOPICS":
 		return entity{Type: "kafka_topics", Topics: convert(sortedKeys(w.topics), func(name string) wireTopic {
 			return wireTopic{name, slices.Repeat([]int{w.topics[name].Replicas}, max(w.topics[name].Partitions, 0))}
 		})}, nil
 	case "TYPES":
 		types := map[string]wireSchema{}
-		for name, definition := range w.types {
-			types[name] = describeSchema(w.schemaOf(definition))
+		for name, t := range w.types {
+			types[name] = describeSchema(w.describeType(t))
 		}
 		return entity{Type: "type_list", Types: types}, nil
 	case "PROPERTIES":
-		properties := w.properties()
-		return entity{Type: "properties", Properties: convert(sortedKeys(properties), func(name string) wireProperty {
-			return wireProperty{name, "KSQL", properties[name]}
+		return entity{Type: "properties", Properties: convert(sortedKeys(w.properties), func(name string) wireProperty {
+			return wireProperty{name, "KSQL", w.properties[name]}
+		})}, nil
+	case "FUNCTIONS":
+		kinds := w.functionKinds()
+		return entity{Type: "function_names", Functions: convert(sortedKeys(kinds), func(name string) wireFunction {
+			return wireFunction{name, kinds[name]}
 		})}, nil
 	case "CONNECTORS":
 		return w.showConnectors(""), nil
 	case "SOURCE CONNECTORS", "SINK CONNECTORS":
-		return w.showConnectors(strings.ToLower(strings.Fields(phrase)[0])), nil
+		return w.showConnectors(strings.ToLower(first)), nil
 	}
 	return entity{}, unsupported()
 }

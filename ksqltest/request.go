@@ -3,21 +3,80 @@ package ksqltest
 import (
 	"errors"
 	"maps"
+	"net/http"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
+type requestBody struct {
+	KSQL       string            `json:"ksql"`
+	Properties map[string]scalar `json:"streamsProperties"`
+	Variables  map[string]scalar `json:"sessionVariables"`
+	Sequence   int64             `json:"commandSequenceNumber"`
+}
+
+// session is one request while it is served.
+type session struct {
+	requestBody
+	fault Fault
+	// outsider marks a call of Exec.
+	outsider bool
+	// pause lets other requests run for a moment, and reports whether to go on waiting.
+	pause func() bool
+	// settings holds what SET has in force.
+	settings map[string]string
+}
+
 type statement struct {
-	*ast.Node
+	ast.Statement
 	// typed is the text as it was sent, or reprinted if it had variables.
 	typed string
 }
 
+func (s statement) changes() bool {
+	return s.Kind < ast.Query || s.Kind == ast.Terminate || s.Kind == ast.Pause || s.Kind == ast.Resume
+}
+
+// isCommand reports whether a server writes the statement to its command topic.
+func (s statement) isCommand() bool {
+	return s.changes() && s.Kind != ast.InsertValues && s.Kind != ast.CreateConnector && s.Kind != ast.DropConnector
+}
+
+func (w *world) post(out http.ResponseWriter, _ *http.Request, in *session) {
+	defer w.closing.age(in)
+	var entities []entity
+	statements, refused := w.admit(in)
+	if refused == nil {
+		entities, refused = w.serve(statements, in)
+	}
+	reply(out, entities, refused)
+}
+
+// admit returns the statements of a request that the server is ready for.
+func (w *world) admit(in *session) ([]statement, *refusal) {
+	if in.Sequence > w.sequence {
+		return nil, refuse(codeSequenceTimeout,
+			"Timed out while waiting for a previous command to execute. command sequence number: %d", in.Sequence)
+	}
+	if !release.SessionVariables.In(w.version) {
+		in.Variables = nil
+	}
+	statements, refused := w.parse(in.KSQL, texts(in.Variables))
+	if n := len(statements); n > 0 && !strings.HasSuffix(statements[n-1].typed, ";") {
+		refused = badStatement("line %d:1: Syntax Error\nmissing ';' at '<EOF>'", 1+strings.Count(in.KSQL, "\n"))
+	}
+	if refused != nil {
+		refused.Statement = in.KSQL // unmasked, as on a real server
+	}
+	return statements, refused
+}
+
 func (w *world) parse(text string, variables map[string]string) ([]statement, *refusal) {
-	tree, err := ast.Parse(text, syntax.WithVersion(w.Version), syntax.WithVariables(variables))
+	tree, err := ast.Parse(text, syntax.WithVersion(w.version), syntax.WithVariables(variables))
 	if err != nil {
 		var first *syntax.Error
 		if errors.As(err, &first) {
@@ -25,63 +84,54 @@ func (w *world) parse(text string, variables map[string]string) ([]statement, *r
 		}
 		return nil, badStatement("%v", err)
 	}
-	statements := make([]statement, len(tree.Statements))
-	for i, n := range tree.Statements {
-		statements[i] = statement{n, tree.File.Text[n.Span.Start:n.Span.End]}
-		if strings.Contains(statements[i].typed, "${") {
-			statements[i].typed = w.print(n)
+	return convert(tree.Statements, func(n *ast.Node) statement {
+		typed := tree.File.Text[n.Span.Start:n.Span.End]
+		if strings.Contains(typed, "${") {
+			typed = n.SQL(w.version)
 		}
-	}
-	return statements, nil
-}
-
-func (w *world) print(n *ast.Node) string {
-	return string(ast.Printer{Version: w.Version}.Append(nil, n)) + ";"
+		return statement{ast.Statement{Node: n, File: tree.File}, typed}
+	}), nil
 }
 
 // serve validates a whole request in a sandbox, and then runs it with no rollback.
-func (w *world) serve(statements []statement, settings map[string]string, failPartWay bool) ([]entity, *refusal) {
-	if _, refused := w.sandbox().runAll(statements, settings); refused != nil {
+func (w *world) serve(statements []statement, in *session) ([]entity, *refusal) {
+	if _, refused := w.sandbox().runAll(statements, in); refused != nil {
 		return nil, refused
 	}
-	if !failPartWay {
-		return w.runAll(statements, settings)
+	if in.fault.kind() == FailPartWay && in.fault.target(statements) < 0 {
+		return nil, injectedFailure()
 	}
-	last := 0
+	return w.runAll(statements, in)
+}
+
+func (w *world) runAll(statements []statement, in *session) ([]entity, *refusal) {
+	entities, struck := []entity{}, in.fault.target(statements)
+	in.settings = map[string]string{}
+	maps.Copy(in.settings, texts(in.Properties))
 	for i, s := range statements {
-		if s.changes() {
-			last = i
+		var e entity
+		var refused *refusal
+		switch {
+		case w.isSandbox():
+			e, refused = w.run(s, in)
+		case i == struck:
+			e, refused = w.runUnder(in.fault, s, in)
+		default:
+			e, refused = w.runUnder(NoFault, s, in)
 		}
-	}
-	if _, refused := w.runAll(statements[:last], settings); refused != nil {
-		return nil, refused
-	}
-	return nil, injectedFailure()
-}
-
-func (s statement) changes() bool {
-	return s.Kind < ast.Query || s.Kind == ast.Terminate || s.Kind == ast.Pause || s.Kind == ast.Resume
-}
-
-func (w *world) runAll(statements []statement, initial map[string]string) ([]entity, *refusal) {
-	entities, settings := []entity{}, map[string]string{}
-	maps.Copy(settings, initial)
-	for _, s := range statements {
-		e, refused := w.run(statement{s.Clone(), s.typed}, settings)
 		if refused != nil {
 			if refused.Type == statementError {
 				refused.Statement = w.echo(s)
 			}
 			return nil, refused
 		}
-		if e.Type == "" {
-			continue
-		}
 		if e.Statement == "" {
 			e.Statement = w.echo(s)
 		}
-		e.Warnings = orEmpty(e.Warnings)
-		entities = append(entities, e)
+		if e.Type != "" {
+			e.Warnings = orEmpty(e.Warnings)
+			entities = append(entities, e)
+		}
 	}
 	return entities, nil
 }
@@ -89,33 +139,33 @@ func (w *world) runAll(statements []statement, initial map[string]string) ([]ent
 // echo returns a statement as a reply quotes it.
 func (w *world) echo(s statement) string {
 	switch {
-	case s.Kind == ast.CreateConnector && release.ValidatesConnectors.In(w.Version):
-		return w.masked(s)
+	case s.Kind == ast.CreateConnector && release.ValidatesConnectors.In(w.version):
+		return masked(s).SQL(w.version)
 	case s.Flags&ast.DeleteTopic != 0:
 		stripped := s.Clone()
 		stripped.Flags &^= ast.DeleteTopic
-		return w.print(stripped)
+		return stripped.SQL(w.version)
 	}
 	return s.typed
 }
 
-// run may change the statement's tree. It returns the zero entity for a
-// statement that gets no answer.
-func (w *world) run(s statement, settings map[string]string) (entity, *refusal) {
+// run returns the zero entity for a statement that gets no answer.
+func (w *world) run(s statement, in *session) (entity, *refusal) {
+	s.Node = s.Clone()
 	if refused := w.expandTypes(s.Node); refused != nil {
 		return entity{}, refused
 	}
 	switch s.Kind {
 	case ast.CreateStream, ast.CreateTable:
-		return w.create(s, settings)
+		return w.create(s, in)
 	case ast.InsertInto:
-		return w.insert(s, settings)
+		return w.insert(s, in)
 	case ast.InsertValues:
-		return entity{}, w.checkWritable(s.Text())
+		return entity{}, w.insertRow(s)
 	case ast.AlterStream, ast.AlterTable:
 		return w.alter(s)
 	case ast.DropStream, ast.DropTable:
-		return w.drop(s)
+		return w.drop(s, in)
 	case ast.CreateType:
 		return w.createType(s)
 	case ast.DropType:
@@ -128,23 +178,22 @@ func (w *world) run(s statement, settings map[string]string) (entity, *refusal) 
 		return w.control(s)
 	case ast.Show, ast.Describe, ast.Explain:
 		return w.read(s)
-	case ast.Set:
-		settings[s.First.Text()] = s.First.Next.Next.Text()
-	case ast.Unset:
-		delete(settings, s.First.Text())
+	case ast.Assert:
+		return w.assert(s, in)
+	case ast.Set, ast.Unset:
+		setting.Apply(in.settings, s.Node)
+		return entity{}, w.check(s)
 	case ast.Define, ast.Undefine: // the parser has applied them
-	default:
-		return entity{}, unsupported()
+		return entity{}, nil
 	}
-	return entity{}, nil
+	return entity{}, unsupported()
 }
-
-func unsupported() *refusal { return badStatement("ksqltest does not run this statement.") }
 
 // command answers a statement that a server writes to its command topic.
 func (w *world) command(id, message, queryID string) entity {
 	w.sequence++
-	return entity{Type: "currentStatus", CommandID: id, Sequence: w.sequence, Command: commandStatus{"SUCCESS", message, queryID}}
+	status := commandStatus{"SUCCESS", message, queryID}
+	return entity{Type: "currentStatus", CommandID: id, Sequence: w.sequence, Command: status}
 }
 
 func warning(message string) entity { return entity{Type: "warning_entity", Message: message} }

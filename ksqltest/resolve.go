@@ -1,139 +1,130 @@
 package ksqltest
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/definition"
+	"github.com/ksqldiff/ksqldiff/internal/finding"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/types"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
-// resolved is what package catalog makes of a CREATE or an INSERT INTO.
-type resolved struct {
-	*catalog.Definition
-	// inputs declares the sources that the query reads, and catalog holds them.
-	inputs  string
-	catalog *catalog.Catalog
-	// declaration is the source that a CREATE yields; see source.declaration.
-	declaration *ast.Node
+// This file has package engine judge a statement, and words its findings as a server does.
+
+// engine returns its view of the server, which has no sources but these. They have the
+// settings that their topics have now.
+func (w *world) engine(names ...string) *engine.World {
+	sources := map[string]*engine.Definition{}
+	for _, name := range names {
+		d := *w.sources[name].Definition
+		current := *d.Source
+		if topic := w.topics[current.Layout.Topic]; topic != nil {
+			current.Topic = *topic
+		}
+		d.Source, sources[name] = &current, &d
+	}
+	known := catalog.Settings{Version: w.version, Functions: w.functions, AllFunctions: true, Schemas: w.schemas()}
+	return engine.Holding(engine.Environment{Settings: known, Complete: true}, sources, nil, w.topics)
+}
+
+// inForce returns the server's properties under what a request has set.
+func (w *world) inForce(overrides map[string]string) map[string]string {
+	settings := maps.Clone(w.properties)
+	maps.Copy(settings, overrides)
+	return settings
+}
+
+// resolve works out a CREATE or an INSERT INTO.
+func (w *world) resolve(s statement, overrides map[string]string) (*engine.Definition, *refusal) {
+	canonical, settings := s.Clone(), w.inForce(overrides)
+	ast.Canonicalize(canonical)
+	canonical.Flags &^= ast.OrReplace | ast.IfNotExists
+	setting.WriteDefaults(canonical, settings)
+	var uses []string
+	for relation := range s.Query().Relations() {
+		uses = append(uses, relation.Text())
+	}
+	if s.Kind == ast.InsertInto {
+		uses = append(uses, s.Text())
+	}
+	for _, name := range uses {
+		if used, ok := w.sources[name]; !ok {
+			return nil, missingSource(name)
+		} else if w.topics[used.topic()] == nil {
+			return nil, badStatement("Kafka topic does not exist: %s", used.topic())
+		}
+	}
+	if canonical.Infers(property.Value) {
+		w.registry.adapt(canonical.PropertyText(property.Topic), canonical.PropertyText(property.ValueFormat))
+	}
+	kind, name, query := definition.Identify(canonical)
+	d := w.engine(uses...).Resolve(&script.Definition{
+		Key:       identity.Key{Kind: identity.Kind(kind), Name: name, Query: query},
+		Statement: ast.Statement{Node: canonical, File: s.File}, Settings: settings,
+	}, nil)
+	if refused := refusalOf(d.Findings); refused != nil || d.Source == nil {
+		return d, refused
+	}
+	return d, checkKnown(d.Source)
+}
+
+// checkKnown refuses a source that could not be described.
+func checkKnown(s *engine.Source) *refusal {
+	if s.Partial {
+		return badStatement("The schema for the columns of %s does not exist in the Schema Registry.", s.Name)
+	}
+	for _, column := range s.Columns {
+		if !isDescribable(column.Type) {
+			return badStatement("ksqltest cannot infer the type of %s; CAST it, or see WithFunctions.", column.Name)
+		}
+	}
+	return nil
+}
+
+// isDescribable lets pass a DECIMAL of unknown precision, as a literal may have before 7.0.
+func isDescribable(t *catalog.Type) bool {
+	if t.Base() == types.Array || t.Base() == types.Map {
+		return isDescribable(t.Element())
+	}
+	return t.Base() != "" && !slices.ContainsFunc(t.Fields(), func(f catalog.Field) bool { return !isDescribable(f.Type) })
+}
+
+// check judges a statement that defines nothing, and uses just these sources.
+func (w *world) check(s statement, uses ...string) *refusal {
+	canonical := ast.Statement{Node: s.Clone(), File: s.File}
+	ast.Canonicalize(canonical.Node)
+	return refusalOf(w.engine(uses...).Check(canonical))
 }
 
 func missingSource(name string) *refusal {
 	return badStatement("Exception while preparing statement: %s does not exist.", name)
 }
 
-func (w *world) resolve(statement *ast.Node) (r resolved, refused *refusal) {
-	if refused = w.checkExpressions(statement); refused != nil {
-		return r, refused
-	}
-	own, err := script.Parse(statement.String())
-	if err != nil {
-		return r, badStatement("%v", err)
-	}
-	definition := own.Definitions[0]
-	names := definition.Reads()
-	if statement.Kind == ast.InsertInto {
-		names = append(names, statement.Text())
-	}
-	if r.inputs, refused = w.declare(names); refused != nil {
-		return r, refused
-	}
-	inputs, err := script.Parse(r.inputs)
-	if err != nil {
-		return r, badStatement("%v", err)
-	}
-	r.catalog = catalog.New(w.Settings).WithStored(inputs)
-	r.Definition = r.catalog.Resolve(definition)
-	if faults := slices.Concat(r.Missing, r.Problems); len(faults) > 0 {
-		return r, badStatement("Could not determine output schema for query due to error: %s", faults[0].Message)
-	}
-	if statement.Kind != ast.InsertInto {
-		r.declaration, refused = w.declarationOf(r.Definition)
-	}
-	return r, refused
-}
-
-// declare writes sources out with the settings that their topics have now.
-func (w *world) declare(names []string) (string, *refusal) {
-	var text strings.Builder
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		s, ok := w.sources[name]
-		if !ok {
-			return "", missingSource(name)
-		}
-		topic, ok := w.topics[s.topic()]
-		if !ok {
-			return "", badStatement("Kafka topic does not exist: %s", s.topic())
-		}
-		if !release.Retention.In(w.Version) {
-			topic.RetentionMS = 0
-		}
-		declaration := s.declaration.Clone()
-		setTopic(declaration, topic)
-		text.WriteString(declaration.String() + ";\n")
-	}
-	return text.String(), nil
-}
-
-// checkExpressions refuses valid KSQL that a server cannot run.
-func (w *world) checkExpressions(statement *ast.Node) (refused *refusal) {
-	statement.Child(ast.Query).Walk(func(n *ast.Node) bool {
+// refusalOf returns the refusal for the first finding that is one, or nil.
+func refusalOf(findings []finding.Finding) *refusal {
+	for _, f := range findings {
 		switch {
-		case n.Kind == ast.Binary && n.Op == ast.Concat:
-			refused = badStatement("Invalid Select: Cannot get name for `concat` 0 times.")
-		case n.Kind == ast.Item && n.First.Kind == ast.Decimal && !release.DropStopsQuery.In(w.Version) && strings.HasPrefix(n.First.Text(), "0.00"):
-			refused = badStatement("DECIMAL precision must be >= scale: %s", n.First.Text())
-		}
-		return true
-	})
-	return refused
-}
-
-func (w *world) declarationOf(d *catalog.Definition) (*ast.Node, *refusal) {
-	list := d.Statement.Child(ast.Columns).Clone()
-	if d.Plan != nil {
-		var columns []*ast.Node
-		for _, column := range d.Source.Columns {
-			written, err := ast.ParseType(column.Type.String())
-			if err != nil {
-				return nil, badStatement("ksqltest cannot infer the type of %s; CAST it, or see WithFunctions.", column.Name)
-			}
-			n := ast.NewNode(ast.ColumnDef, column.Name, written)
-			if column.Kind == catalog.KeyColumn {
-				n.Op = keyMarker(d.Statement)
-			}
-			columns = append(columns, n)
-		}
-		list = ast.NewNode(ast.Columns, "", columns...)
-	}
-	declaration := ast.NewNode(d.Statement.Kind, d.Source.Name, list)
-	declaration.Flags = d.Statement.Flags
-	for _, p := range d.Source.Properties {
-		if !property.IsTopicSetting(p.Key) {
-			declaration.SetProperty(p.Key, p.Literal, p.Value)
+		case f.Code == finding.StoredText: // a warning only because a plan would repair it
+			return badRequest("Invalid config variable in the WITH clause: %s", f.Message)
+		case f.Warning:
+		case f.Code == finding.BadProperty && strings.Contains(f.Message, property.Retention):
+			return badRequest("Invalid config variable in the WITH clause: %s", f.Message)
+		case f.Code == finding.BadSchema && strings.HasPrefix(f.Message, "there is no schema"):
+			return badStatement("The schema does not exist in the Schema Registry: %s", f.Message)
+		case f.Code == finding.TopicConflict:
+			return refuse(codeServerError, "A Kafka topic of that name already exists, with different "+
+				"partition/replica/retention configuration than required: %s", f.Message)
+		default:
+			return badStatement("%s", f.Message)
 		}
 	}
-	setText(declaration, property.KeyFormat, cmp.Or(d.Source.Property(property.KeyFormat), w.DefaultFormat(true)))
-	if window := d.Query().Child(ast.Window); window != nil {
-		setText(declaration, property.WindowType, window.Op.String())
-		if window.Op != ast.Session {
-			setText(declaration, property.WindowSize, window.First.Text()+" "+window.First.Op.String())
-		}
-	} else if d.Plan != nil && d.Source.Windowed {
-		for _, key := range []string{property.WindowType, property.WindowSize} {
-			setText(declaration, key, d.Plan.Inputs[0].Source.Property(key))
-		}
-	}
-	return declaration, nil
-}
-
-func keyMarker(create *ast.Node) ast.Op {
-	if create.Kind == ast.CreateTable {
-		return ast.PrimaryKey
-	}
-	return ast.Key
+	return nil
 }

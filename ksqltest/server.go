@@ -1,19 +1,23 @@
-// Package ksqltest runs a stand-in for a ksqlDB server inside a test, as
-// net/http/httptest does for HTTP.
+// Package ksqltest runs stand-ins for ksqlDB, Schema Registry and Kafka Connect
+// inside a test, as net/http/httptest does for HTTP.
 //
-// It keeps a catalog, topics, queries and connectors, and accepts or refuses
-// statements as ksqlDB 6.1 or 8.0 does, traps included. It moves no records.
+// It keeps a catalog, topics, queries, schemas and connectors, and accepts or refuses
+// statements as ksqlDB 6.1 to 8.3 does, traps included. It moves no records.
 // [Server.Inject] makes requests fail, and the other methods change or inspect
 // the server behind a client's back.
 package ksqltest
 
 import (
+	"context"
+	"maps"
 	"net/http/httptest"
 	"slices"
 	"sync"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -21,8 +25,13 @@ import (
 type Server struct {
 	// URL is the server's address, such as http://127.0.0.1:41234.
 	URL string
+	// RegistryURL and ConnectURL are those of its Schema Registry and its Kafka Connect.
+	RegistryURL, ConnectURL string
 
 	http *httptest.Server
+	// open ends with Close, and with it the wait of an ASSERT.
+	open context.Context
+	stop context.CancelFunc
 	// serving keeps requests in order, so that one whose client gave up is over
 	// before the next begins. A hook runs under it, but not under mu.
 	serving sync.Mutex
@@ -37,25 +46,33 @@ type Server struct {
 type Option func(*config)
 
 type config struct {
-	catalog.Settings
+	version          syntax.Version
+	properties       map[string]string
+	functions        map[string]catalog.Function
 	connectorClasses []string
 }
 
 // WithVersion chooses the ksqlDB release to stand in for. The default, which
-// the zero Version keeps, is 8.0. Only 6.1 and 8.0 are checked against
-// recordings of real servers, and nothing older than 6.1 is modelled.
+// the zero Version keeps, is 8.0. Nothing older than 6.1 is modelled.
 func WithVersion(version syntax.Version) Option {
-	return func(c *config) { c.Version = version }
+	return func(c *config) { c.version = version }
+}
+
+// WithProperties sets server properties, which SHOW PROPERTIES then lists. These have
+// an effect: the topic prefix, the default formats, the wrapping of single values,
+// ksql.service.id, ksql.runtime.feature.shared.enabled and ksql.query.persistent.active.limit.
+func WithProperties(properties map[string]string) Option {
+	return func(c *config) { maps.Copy(c.properties, properties) }
 }
 
 // WithTopicPrefix sets ksql.output.topic.name.prefix.
 func WithTopicPrefix(prefix string) Option {
-	return func(c *config) { c.TopicPrefix = prefix }
+	return WithProperties(map[string]string{setting.TopicPrefix: prefix})
 }
 
 // WithFunctions installs user-defined functions, by upper-case name.
 func WithFunctions(functions map[string]catalog.Function) Option {
-	return func(c *config) { c.Functions = functions }
+	return func(c *config) { c.functions = functions }
 }
 
 // WithConnectorClasses installs just these connector classes, so that any other
@@ -66,21 +83,28 @@ func WithConnectorClasses(classes ...string) Option {
 
 // NewServer starts a server that holds nothing. The caller should Close it.
 func NewServer(opts ...Option) *Server {
-	var c config
+	c := config{properties: map[string]string{
+		serviceIDKey: "default_", setting.TopicPrefix: "", setting.KeyFormat: property.Kafka,
+		setting.SharedRuntimes: "false", setting.QueryLimit: "2147483647",
+	}}
 	for _, opt := range opts {
 		opt(&c)
 	}
-	if c.Version == (syntax.Version{}) {
-		c.Version = syntax.Version{Major: 8}
+	if c.version == (syntax.Version{}) {
+		c.version = syntax.Version{Major: 8}
 	}
 	s := &Server{world: newWorld(c)}
+	s.open, s.stop = context.WithCancel(context.Background())
 	s.http = httptest.NewServer(s.routes())
-	s.URL = s.http.URL
+	s.URL, s.RegistryURL, s.ConnectURL = s.http.URL, s.http.URL+registryPath, s.http.URL+connectPath
 	return s
 }
 
 // Close waits for the requests in progress and stops the server.
-func (s *Server) Close() { s.http.Close() }
+func (s *Server) Close() {
+	s.stop()
+	s.http.Close()
+}
 
 // Exec runs statements as one request from somebody else: it is not listed in
 // [Server.Requests], and no fault is injected. Unlike a real request, it may
@@ -92,7 +116,7 @@ func (s *Server) Exec(sql string) error {
 	if refused != nil {
 		return refused
 	}
-	entities, refused := s.world.serve(statements, nil, false)
+	entities, refused := s.world.serve(statements, &session{outsider: true, pause: s.pause})
 	if refused != nil {
 		return refused
 	}
@@ -113,9 +137,10 @@ func (s *Server) State() *cluster.State {
 
 // Request is an HTTP request that the server received.
 type Request struct {
-	// Method and Path are, for instance, POST and /ksql, or GET and /info.
+	// Method and Path are, for instance, POST and /ksql, or GET and /info. The paths of
+	// Schema Registry start with /registry, and those of Kafka Connect with /connect.
 	Method, Path string
-	// KSQL and Properties are the ksql and streamsProperties of a POST.
+	// KSQL and Properties are the ksql and streamsProperties of a POST to ksqlDB.
 	KSQL       string
 	Properties map[string]string
 }
@@ -125,29 +150,4 @@ func (s *Server) Requests() []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.requests)
-}
-
-// Fault is a way for a request to go wrong.
-type Fault int
-
-const (
-	// NoFault lets the request through.
-	NoFault Fault = iota
-	// FailBefore answers 500 before anything has run.
-	FailBefore
-	// LoseReply runs the request, and then closes the connection with no reply.
-	LoseReply
-	// FailPartWay runs a valid request up to its last statement that changes
-	// something, and answers 500 in place of that one. A read just fails.
-	FailPartWay
-)
-
-// Inject has hook choose the fault of each request before it runs; nil clears
-// it. Calls never overlap. The hook may cancel a context, and the request still
-// runs. It may call the server's methods, but for Close, and must not send the
-// server a request.
-func (s *Server) Inject(hook func(Request) Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.hook = hook
 }

@@ -199,28 +199,31 @@ func TestRefusals(t *testing.T) {
 	)
 	for sql, want := range map[string]string{
 		"CREATE" + window + "CREATE OR REPLACE" + window:                           "with a window",
-		source + "CREATE OR REPLACE TABLE s (id STRING PRIMARY KEY, v INT)" + with: "not supported on source",
-		source + "INSERT INTO s (id) VALUES ('x')":                                 "read-only",
+		source + "CREATE OR REPLACE TABLE s (id STRING PRIMARY KEY, v INT)" + with: "Cannot upgrade data source",
+		source + "INSERT INTO s (id) VALUES ('x')":                                 "is a SOURCE",
 		source + "TERMINATE CST_S_2":                                               "linked to a source table",
 		insert + insert:                                                            "already exists",
-		"INSERT INTO b SELECT id, v AS other FROM a":                               "yields the values",
-		"INSERT INTO b SELECT id, SUM(v) v FROM a GROUP BY id":                     "Incompatible data sink",
+		"INSERT INTO b SELECT id, v AS other FROM a":                               "B has V in its place",
+		"INSERT INTO b SELECT id, SUM(v) v FROM a GROUP BY id":                     "needs a stream",
 		"CREATE TABLE n (v INT)" + with:                                            "PRIMARY KEY",
 		"CREATE STREAM n (v INT, v INT)" + with:                                    "given twice",
 		"CREATE STREAM n (v nope)" + with:                                          "unknown type",
-		"CREATE STREAM n (j INT KEY, k INT KEY, v INT)" + with:                     "one key column",
+		"CREATE STREAM n (j INT KEY, k INT KEY, v INT)" + with:                     "KAFKA holds one column",
 		"CREATE STREAM n (v INT) WITH (kafka_topic='a')":                           "VALUE_FORMAT",
 		"CREATE STREAM n WITH (kafka_topic='a', value_format='AVRO')":              "Schema Registry",
-		"CREATE STREAM n WITH (value_format='XML') AS SELECT * FROM a":             "Unknown format",
+		"CREATE STREAM n WITH (value_format='XML') AS SELECT * FROM a":             "no format XML",
 		"CREATE STREAM n WITH (partitions=-2) AS SELECT * FROM a":                  "PARTITIONS",
-		"CREATE STREAM n AS SELECT id, mystery(v) m FROM a":                        "cannot infer the type of M",
+		"CREATE STREAM n AS SELECT id, mystery(v) m FROM a":                        "no function MYSTERY",
 		"CREATE STREAM n AS SELECT * FROM a LIMIT 1":                               "LIMIT",
-		"CREATE SINK CONNECTOR n WITH ('topics'='a')":                              "Failed to find any class",
+		"CREATE SINK CONNECTOR n WITH ('topics'='a')":                              "no connector type",
 		"ALTER STREAM a ADD COLUMN v INT":                                          "already has a column",
+		"INSERT INTO a VALUES ('x', 'y')":                                          "does not fit",
+		"SET 'auto.offset.reset'='soon'":                                           "one of",
+		"CREATE STREAM n AS SELECT id, vague(v) m FROM a":                          "cannot infer the type of M",
 		"SELECT * FROM a EMIT CHANGES":                                             "does not run",
 	} {
 		t.Run(sql, func(t *testing.T) {
-			server, _ := start(t, streamA+streamB)
+			server, _ := start(t, streamA+streamB, ksqltest.WithFunctions(map[string]catalog.Function{"VAGUE": {}}))
 			before := server.State()
 			refused(t, server.Exec(sql), want)
 			equal(t, server.State(), before)

@@ -1,119 +1,127 @@
 package ksqltest
 
 import (
+	"cmp"
 	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/connect"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/function"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
-const serviceID = "default_"
+const serviceIDKey = "ksql.service.id"
 
 func (w *world) info() cluster.Info {
-	return cluster.Info{Version: w.Version.String() + ".0", KafkaClusterID: "ksqltest", ServiceID: serviceID, Status: "RUNNING"}
-}
-
-func (w *world) properties() map[string]string {
-	return map[string]string{
-		"ksql.service.id":                     serviceID,
-		"ksql.output.topic.name.prefix":       w.TopicPrefix,
-		"ksql.persistence.default.format.key": w.DefaultFormat(true),
+	return cluster.Info{
+		Version: w.version.String() + ".0", KafkaClusterID: "ksqltest", ServiceID: w.properties[serviceIDKey],
+		Status: "RUNNING",
 	}
 }
-
-func sortedKeys[V any](values map[string]V) []string { return slices.Sorted(maps.Keys(values)) }
 
 func (w *world) state() *cluster.State {
-	state := &cluster.State{Info: w.info(), Properties: cluster.PropertiesFrom(w.properties())}
-	for name := range w.sources {
-		state.Sources = append(state.Sources, w.describe(name))
+	state := &cluster.State{
+		Info: w.info(), Properties: cluster.PropertiesFrom(w.properties), Functions: w.functionKinds(),
+		Sources: convert(sortedKeys(w.sources), w.describe), Queries: convert(w.listedQueries(), query.describe),
+		Topics: map[string]int{},
 	}
-	for _, q := range w.queries {
-		state.Queries = append(state.Queries, q.describe())
+	for name, topic := range w.topics {
+		state.Topics[name] = topic.Partitions
 	}
-	for name, definition := range w.types {
-		state.Types = append(state.Types, cluster.Field{Name: name, Schema: w.schemaOf(definition)})
+	for name, t := range w.types {
+		state.Types = append(state.Types, cluster.Field{Name: name, Schema: w.describeType(t)})
 	}
 	for name, c := range w.connectors {
-		state.Connectors = append(state.Connectors, cluster.Connector{Name: name, Kind: strings.ToUpper(c.kind), Class: c.config[classKey], Status: "RUNNING"})
+		status, _, _ := strings.Cut(c.summary(), " ")
+		state.Connectors = append(state.Connectors,
+			cluster.Connector{Name: name, Kind: strings.ToUpper(c.kind), Class: c.config[connect.Class], Status: status})
 	}
 	return state
 }
 
+func (w *world) functionKinds() map[string]string {
+	words, kinds := map[catalog.FunctionKind]string{}, map[string]string{}
+	for word, kind := range engine.FunctionKinds {
+		words[kind] = word
+	}
+	for name, builtin := range function.All() {
+		kinds[name] = words[builtin.Kind]
+	}
+	for name, udf := range w.functions {
+		kinds[name] = words[cmp.Or(udf.Kind, catalog.ScalarFunction)]
+	}
+	return kinds
+}
+
 func (w *world) describe(name string) cluster.Source {
 	s := w.sources[name]
-	topic, found := w.topics[s.topic()]
 	described := cluster.Source{
-		Name: name, Kind: kindOf(s.declaration), Fields: w.fieldsOf(s.declaration.Child(ast.Columns)), Statement: s.stored,
-		Topic: s.topic(), Partitions: topic.Partitions, Replicas: topic.Replicas, Incomplete: !found,
-		KeyFormat: formatOf(s.declaration, property.Key), ValueFormat: formatOf(s.declaration, property.Value),
-		WindowType:  s.declaration.PropertyText(property.WindowType),
-		ReadQueries: w.summaries(w.readers(name)), WriteQueries: w.summaries(w.writers(name)),
+		Name: name, Kind: s.kind(), Fields: w.fieldsOf(s.Source), Statement: s.stored, Topic: s.topic(),
+		KeyFormat: s.Source.Layout.Key.Name, ValueFormat: s.Source.Layout.Value.Name,
+		WindowType: s.Source.Window.Type.String(), Incomplete: w.topics[s.topic()] == nil,
+		ReadQueries: convert(w.readers(name), w.summary), WriteQueries: convert(w.writers(name), w.summary),
 	}
-	described.Timestamp, _ = ast.ParseColumn(s.declaration.PropertyText(property.Timestamp)) // "" if there is none
-	if found {
+	described.Timestamp, _ = ast.ParseColumn(s.Statement.PropertyText(property.Timestamp)) // "" if there is none
+	if topic := w.topics[s.topic()]; topic != nil {
+		described.Partitions, described.Replicas = topic.Partitions, topic.Replicas
 		described.Constraints = w.constraints(name)
 	}
 	return described
 }
 
+// listedQueries includes those that are slow to close.
+func (w *world) listedQueries() []query {
+	all := maps.Clone(w.queries)
+	maps.Copy(all, w.closing.queries)
+	return convert(sortedKeys(all), func(id string) query { return all[id] })
+}
+
+// summary is a query as the description of a source has it.
+func (w *world) summary(id string) cluster.Query {
+	q := w.queries[id].describe()
+	return cluster.Query{ID: q.ID, Text: q.Text, Status: q.Status, Sinks: q.Sinks}
+}
+
 func (q query) describe() cluster.Query {
 	described := cluster.Query{
-		ID: q.id, Text: q.stored, Status: q.status, Sources: q.reads, Properties: q.settings,
+		ID: q.id, Text: q.stored, Status: q.status, Sources: q.reads, Properties: q.overrides,
+		Columns: convert(q.Source.Columns, func(c engine.Column) string { return c.Name }),
 	}
 	if q.sink != "" {
 		described.Sinks = []string{q.sink}
 	}
+	if q.status == cluster.Failed {
+		described.Errors = []string{"ksqltest failed this query"}
+	}
 	return described
 }
 
-func (w *world) summaries(ids []string) (queries []cluster.Query) {
-	for _, id := range ids {
-		q := w.queries[id].describe()
-		q.Sources, q.Properties = nil, nil
-		queries = append(queries, q)
-	}
-	return queries
+func (w *world) fieldsOf(s *engine.Source) []cluster.Field {
+	return convert(s.Columns, func(c engine.Column) cluster.Field {
+		return cluster.Field{
+			Name: c.Name, Schema: w.describeType(c.Type),
+			Key: c.Kind == engine.KeyColumn, Header: c.Kind == engine.HeaderColumn, HeaderKey: c.HeaderKey(),
+		}
+	})
 }
 
-// fieldsOf describes a list of columns, or the fields of a STRUCT.
-func (w *world) fieldsOf(list *ast.Node) (fields []cluster.Field) {
-	for n := range list.Children() {
-		field := cluster.Field{
-			Name: n.Text(), Schema: w.schemaOf(n.First),
-			Key: n.IsOn(property.Key), Header: n.Op == ast.Header || n.Op == ast.Headers,
-		}
-		if n.Op == ast.Header {
-			field.HeaderKey = n.First.Next.Text()
-		}
-		fields = append(fields, field)
+// describeType leaves out of a type what a server does.
+func (w *world) describeType(t *catalog.Type) cluster.Schema {
+	schema := cluster.Schema{Type: t.Base()}
+	if release.DescribesDecimals.In(w.version) {
+		schema.Precision, schema.Scale = t.Precision()
 	}
-	return fields
-}
-
-// schemaOf leaves out of a type what a server does.
-func (w *world) schemaOf(t *ast.Node) cluster.Schema {
-	switch t.Kind {
-	case ast.DecimalType:
-		schema := cluster.Schema{Type: "DECIMAL"}
-		if release.DropStopsQuery.In(w.Version) { // the parser has checked both numbers
-			schema.Precision, _ = strconv.Atoi(t.First.Text())
-			schema.Scale, _ = strconv.Atoi(t.First.Next.Text())
-		}
-		return schema
-	case ast.ArrayType:
-		element := w.schemaOf(t.First)
-		return cluster.Schema{Type: "ARRAY", Member: &element}
-	case ast.MapType:
-		value := w.schemaOf(t.First.Next)
-		return cluster.Schema{Type: "MAP", Member: &value}
-	case ast.StructType:
-		return cluster.Schema{Type: "STRUCT", Fields: w.fieldsOf(t)}
+	if t.Element() != nil {
+		member := w.describeType(t.Element())
+		schema.Member = &member
 	}
-	return cluster.Schema{Type: t.Text()}
+	for _, field := range t.Fields() {
+		schema.Fields = append(schema.Fields, cluster.Field{Name: field.Name, Schema: w.describeType(field.Type)})
+	}
+	return schema
 }

@@ -7,12 +7,18 @@ import (
 )
 
 func (w *world) createType(s statement) (entity, *refusal) {
+	d, refused := w.resolve(s, nil)
 	name := strings.ToUpper(s.Text())
 	switch existing := w.types[name]; {
+	case refused != nil:
+		return entity{}, refused
+	case d.Type == nil:
+		return entity{}, badStatement("The type %s is too large for ksqltest.", name)
 	case existing == nil:
-		w.types[name] = s.First
+		w.types[name] = d.Type
 	case s.Flags&ast.IfNotExists == 0:
-		return entity{}, badStatement("Cannot register custom type '%s' since it is already registered with type: %s", name, existing)
+		return entity{}, badStatement("Cannot register custom type '%s' since it is already registered with type: %s",
+			name, existing)
 	}
 	return w.command("type/"+name+"/create", "Registered custom type with name '"+name+"'", ""), nil
 }
@@ -32,18 +38,12 @@ func (w *world) expandTypes(statement *ast.Node) (refused *refusal) {
 		if use.Kind != ast.CustomType {
 			return true
 		}
-		if definition := w.types[use.Text()]; definition != nil {
-			replace(use, definition.Clone())
+		if written, err := ast.ParseType(w.types[use.Text()].String()); err == nil { // a missing one is "?"
+			use.Become(written)
 		} else {
 			refused = badStatement("Failed to prepare statement: Cannot resolve unknown type: %s", use.Text())
 		}
 		return false
 	})
 	return refused
-}
-
-// replace overwrites a node, which keeps its place among its siblings.
-func replace(n, with *ast.Node) {
-	with.Next = n.Next
-	*n = *with
 }

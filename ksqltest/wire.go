@@ -37,6 +37,12 @@ type entity struct {
 	Topics            []wireTopic           `json:"topics,omitzero"`
 	Types             map[string]wireSchema `json:"types,omitzero"`
 	Properties        []wireProperty        `json:"properties,omitzero"`
+	Functions         []wireFunction        `json:"functions,omitzero"`
+
+	TopicName string `json:"topicName,omitzero"`
+	Subject   string `json:"subject,omitzero"`
+	SchemaID  int    `json:"id,omitzero"`
+	Exists    *bool  `json:"exists,omitzero"`
 
 	Connectors      []wireConnector `json:"connectors,omitzero"`
 	Info            connectorInfo   `json:"info,omitzero"`
@@ -84,12 +90,31 @@ type wireSource struct {
 	ReadQueries  []listedQuery `json:"readQueries"`
 	WriteQueries []listedQuery `json:"writeQueries"`
 	Constraints  []string      `json:"sourceConstraints,omitzero"`
+	Groups       []wireGroup   `json:"queryOffsetSummaries"`
+}
+
+type wireGroup struct {
+	ID     string         `json:"groupId"`
+	Topics []topicOffsets `json:"topicSummaries"`
+}
+
+type topicOffsets struct {
+	Topic   string       `json:"kafkaTopic"`
+	Offsets []wireOffset `json:"offsets"`
+}
+
+type wireOffset struct {
+	Partition int   `json:"partition"`
+	Start     int64 `json:"logStartOffset"`
+	End       int64 `json:"logEndOffset"`
+	Committed int64 `json:"consumerOffset"`
 }
 
 func describeSource(s cluster.Source, extended bool) wireSource {
 	return wireSource{
-		s.Kind, s.Name, s.Topic, s.KeyFormat, s.ValueFormat, s.WindowType, s.Timestamp, s.Statement, extended, s.Partitions, s.Replicas,
-		convert(s.Fields, describeField), convert(s.ReadQueries, listQuery), convert(s.WriteQueries, listQuery), s.Constraints,
+		s.Kind, s.Name, s.Topic, s.KeyFormat, s.ValueFormat, s.WindowType, s.Timestamp, s.Statement, extended,
+		s.Partitions, s.Replicas, convert(s.Fields, describeField),
+		convert(s.ReadQueries, listQuery), convert(s.WriteQueries, listQuery), s.Constraints, []wireGroup{},
 	}
 }
 
@@ -163,10 +188,18 @@ type wireQuery struct {
 	Sources    []string          `json:"sources"`
 	Properties map[string]string `json:"overriddenProperties"`
 	HostStatus map[string]string `json:"ksqlHostQueryStatus"`
+	Fields     []wireField       `json:"fields"`
+	WindowType string            `json:"windowType,omitzero"`
+	Errors     []queryError      `json:"queryErrors"`
 }
 
-func describeQuery(q cluster.Query) wireQuery {
-	return wireQuery{basicsOf(q), q.Text, q.Sources, q.Properties, map[string]string{"localhost:8088": q.Status}}
+type queryError struct {
+	Message string `json:"errorMessage"`
+}
+
+type wireFunction struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
 }
 
 type wireTopic struct {
@@ -202,6 +235,7 @@ type connectorStatus struct {
 
 type taskState struct {
 	State string `json:"state"`
+	Trace string `json:"trace,omitzero"`
 }
 
 // convert, like orEmpty, never returns nil: a server writes [] for an empty list.
