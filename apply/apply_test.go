@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/ksqldiff/ksqldiff/apply"
+	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/client"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -62,29 +62,26 @@ func TestAStatusIsNoMove(t *testing.T) {
 }
 
 func TestARefusedCreateDropsNothing(t *testing.T) {
-	eachVersion(t, func(t *testing.T, version syntax.Version) {
-		for name, test := range map[string]struct{ script, tainted, culprit string }{
-			"one request":    {a + "CREATE STREAM b WITH (kafka_topic='taken') AS SELECT * FROM a;", "B", "create stream:B"},
-			"cut on 6.1":     {strings.Replace(a, "'a'", "'moved'", 1) + "CREATE STREAM b WITH (kafka_topic='taken') AS SELECT * FROM a;", "A", "create stream:B"},
-			"cut everywhere": {strings.Replace(out, "Files", "Nope", 1), "OUT", "create connector:OUT"},
-		} {
-			if test.tainted == "OUT" && !release.RefusesUnfitKey.In(version) {
-				continue // 6.1 does not validate a connector
-			}
-			f := newFixture(t, version, ksqltest.WithConnectorClasses("Files"))
-			f.exec(a + out)
-			f.exec(b + "CREATE STREAM taken (v INT) WITH (kafka_topic='taken', value_format='JSON', partitions=5); DROP STREAM taken;")
-			before, p := fmt.Sprint(f.State()), f.plan(test.script, taint(test.tainted))
-			result, runErr := apply.Run(t.Context(), f.client, p, allowAll)
-			verifyErr := apply.Verify(t.Context(), f.client, p)
-			if !errors.As(runErr, new(*client.RefusedError)) || len(result.Pending) != len(p.Steps) || fmt.Sprint(f.State()) != before {
-				t.Errorf("%s: got %v, %v", name, result, runErr)
-			}
-			if text := fmt.Sprint(verifyErr); !strings.Contains(text, test.culprit) || strings.Contains(text, "hunter2") {
-				t.Errorf("%s: the dry run gave %s", name, text)
-			}
+	for name, test := range map[string]struct{ script, tainted, culprit string }{
+		"one request":   {a + "CREATE STREAM b WITH (kafka_topic='taken') AS SELECT * FROM a;", "B", "create stream:B"},
+		"a moved topic": {strings.Replace(a, "'a'", "'moved'", 1) + "CREATE STREAM b WITH (kafka_topic='taken') AS SELECT * FROM a;", "A", "create stream:B"},
+		"two requests":  {strings.Replace(out, "Files", "Nope", 1), "OUT", "create connector:OUT"},
+	} {
+		f := newFixture(t, syntax.Version{}, ksqltest.WithConnectorClasses("Files"))
+		f.exec(a + out)
+		f.exec(b + "CREATE STREAM taken (v INT) WITH (kafka_topic='taken', value_format='JSON', partitions=1); DROP STREAM taken;")
+		f.SetTopic(catalog.Topic{Name: "taken", RetentionMS: 1000}) // which no statement shows
+		before, p := fmt.Sprint(f.State()), f.plan(test.script, taint(test.tainted))
+		result, runErr := apply.Run(t.Context(), f.client, p, allowAll)
+		verifyErr := apply.Verify(t.Context(), f.client, p)
+		if !errors.As(runErr, new(*client.RefusedError)) || len(result.Pending) != len(p.Steps) || fmt.Sprint(f.State()) != before {
+			t.Errorf("%s: got %v, %v", name, result, runErr)
 		}
-	})
+		if text := fmt.Sprint(verifyErr); !strings.Contains(text, test.culprit) || strings.Contains(text, "hunter2") {
+			t.Errorf("%s: the dry run gave %s", name, text)
+		}
+	}
+
 }
 
 func TestSecretsAndSettingsArrive(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/apply"
 	"github.com/ksqldiff/ksqldiff/client"
 	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
@@ -36,11 +37,17 @@ func newFixture(t *testing.T, version syntax.Version, opts ...ksqltest.Option) f
 	t.Helper()
 	server := ksqltest.NewServer(append(opts, ksqltest.WithVersion(version))...)
 	t.Cleanup(server.Close)
-	c, err := client.New(server.URL, client.WithAttempts(1))
+	f := fixture{Server: server, t: t}
+	f.client = f.newClient()
+	return f
+}
+
+func (f fixture) newClient() *client.Client {
+	c, err := client.New(f.URL, client.WithAttempts(1))
 	if err != nil {
-		t.Fatal(err)
+		f.t.Fatal(err)
 	}
-	return fixture{server, t, c}
+	return c
 }
 
 func parse(t *testing.T, text string) *script.Script {
@@ -61,7 +68,7 @@ func (f fixture) exec(sql string) {
 
 func (f fixture) plan(text string, opts ...plan.Option) *plan.Plan {
 	f.t.Helper()
-	p, err := plan.New(script.FromState(f.State()), parse(f.t, text), opts...)
+	p, err := plan.New(script.FromState(f.State()), parse(f.t, text), append(opts, plan.AssumeConnectorsUnchanged())...)
 	if err != nil {
 		dump, _, _ := plan.Dump(f.State())
 		f.t.Fatalf("%v\nfor\n%s\nfrom\n%s", err, text, dump)
@@ -94,18 +101,20 @@ func (f fixture) checkSettled(text string) {
 
 func (f fixture) checkNoDuplicates() {
 	f.t.Helper()
-	running := map[string]bool{}
+	running := map[identity.Key]bool{}
 	for _, query := range f.State().Queries {
-		if running[query.Text] {
+		key, _ := identity.KeyOf(query.Text) // it does not depend on an ID that a plan has derived
+		if running[key] {
 			f.t.Fatalf("this runs twice: %s", query.Text)
 		}
-		running[query.Text] = true
+		running[key] = true
 	}
 }
 
 // changes reports whether a request is neither a read nor a dry run.
 func changes(r ksqltest.Request) bool {
-	return r.KSQL != "" && !strings.HasPrefix(r.KSQL, "SHOW") && !strings.Contains(r.KSQL, "KSQLDIFF_DRY_RUN")
+	reads := strings.HasPrefix(r.KSQL, "SHOW") || strings.HasPrefix(r.KSQL, "DESCRIBE") || strings.HasPrefix(r.KSQL, "SELECT")
+	return r.KSQL != "" && !reads && !strings.Contains(r.KSQL, "KSQLDIFF_DRY_RUN") && !strings.Contains(r.KSQL, "KSQLDIFF_SETTLE")
 }
 
 func listing(p *plan.Plan) string {

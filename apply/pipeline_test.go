@@ -15,6 +15,8 @@ type pipeline struct {
 	inserts []insert
 	named   bool // INSERT INTO may have a QUERY_ID
 	serial  int
+	// format is that of the declared sources, which the others inherit.
+	format string
 }
 
 type source struct {
@@ -31,7 +33,7 @@ type insert struct {
 }
 
 func newPipeline(seed uint64, named bool) *pipeline {
-	p := &pipeline{random: rand.New(rand.NewPCG(seed, 6)), named: named}
+	p := &pipeline{random: rand.New(rand.NewPCG(seed, 6)), named: named, format: "JSON"}
 	p.sources = []source{
 		{name: "S", shape: "declared", topic: "s", kind: "INT"},
 		{name: "T", shape: "declared", topic: "t", kind: "INT", table: true},
@@ -45,7 +47,10 @@ func newPipeline(seed uint64, named bool) *pipeline {
 	return p
 }
 
-func (p *pipeline) next() int { p.serial++; return p.serial }
+func (p *pipeline) next() int {
+	p.serial++
+	return p.serial
+}
 
 // pick returns one of the first n sources that suits, or nil.
 func (p *pipeline) pick(n int, suits func(source) bool) *source {
@@ -137,7 +142,7 @@ func (p *pipeline) edit() {
 func (p *pipeline) String() string {
 	lines := []string{"CREATE TYPE MONEY AS DOUBLE;"}
 	for _, s := range p.sources {
-		lines = append(lines, s.String())
+		lines = append(lines, s.sql(p.format))
 	}
 	for _, in := range p.inserts {
 		with := ""
@@ -150,7 +155,7 @@ func (p *pipeline) String() string {
 	return strings.Join(lines, "\n")
 }
 
-func (s source) String() string {
+func (s source) sql(format string) string {
 	head, key, with, declared, selected := "CREATE STREAM "+s.name, "KEY", "", "", ""
 	if s.table {
 		head, key = "CREATE TABLE "+s.name, "PRIMARY KEY"
@@ -164,7 +169,8 @@ func (s source) String() string {
 	}
 	switch s.shape {
 	case "declared":
-		return fmt.Sprintf("%s (id STRING %s, v INT, x %s%s) WITH (kafka_topic='%s', value_format='JSON', partitions=1);", head, key, s.kind, declared, s.topic)
+		return fmt.Sprintf("%s (id STRING %s, v INT, x %s%s) WITH (kafka_topic='%s', value_format='%s', partitions=1);",
+			head, key, s.kind, declared, s.topic, format)
 	case "star":
 		return fmt.Sprintf("%s%s AS SELECT *%s FROM %s;", head, with, selected, s.from)
 	case "join":

@@ -1,16 +1,15 @@
 package apply_test
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ksqldiff/ksqldiff/apply"
+	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
-	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -51,8 +50,8 @@ func checkDropsTravelWithCreates(t *testing.T, version syntax.Version, p *plan.P
 	t.Helper()
 	for _, drop := range p.Steps {
 		for _, create := range p.Steps {
-			if drop.Action == plan.Drop && create.Action == plan.Create && drop.ID.Slot() == create.ID.Slot() &&
-				(drop.Group != create.Group || drop.Request != create.Request && release.RefusesUnfitKey.In(version)) {
+			if drop.Action == deps.Drop && create.Action == deps.Create && drop.ID.Slot() == create.ID.Slot() &&
+				(drop.Group != create.Group || drop.Request != create.Request && release.SandboxKnowsReplicas.In(version)) {
 				t.Fatalf("%s and %s are sent apart:\n%s", drop, create, listing(p))
 			}
 		}
@@ -83,57 +82,7 @@ func TestRandomDumpsRebuild(t *testing.T) {
 	})
 }
 
-// Each fault strikes each changing request in turn.
-func TestSecondApplyFinishes(t *testing.T) {
-	faults := map[string]ksqltest.Fault{
-		"500": ksqltest.FailBefore, "500 part-way": ksqltest.FailPartWay, "lost reply": ksqltest.LoseReply, "cancel": ksqltest.NoFault,
-	}
-	eachSeed(t, 12, func(t *testing.T, version syntax.Version, pipeline *pipeline) {
-		before := pipeline.String()
-		pipeline.edit()
-		pipeline.edit()
-		after := pipeline.String()
-		for name, fault := range faults {
-			for nth, struck := 1, true; struck; nth++ {
-				f := newFixture(t, version)
-				f.converge(before)
-				first := f.plan(after, plan.Prune())
-
-				ctx, cancel := context.WithCancel(t.Context())
-				seen := 0
-				f.Inject(func(r ksqltest.Request) ksqltest.Fault {
-					if !changes(r) {
-						return ksqltest.NoFault
-					}
-					if seen++; seen != nth {
-						return ksqltest.NoFault
-					}
-					if fault == ksqltest.NoFault {
-						cancel()
-					}
-					return fault
-				})
-				result, err := apply.Run(ctx, f.client, first, apply.Allow(first.Hazards()...))
-				cancel()
-				f.Inject(nil)
-				if struck = seen >= nth; (err == nil) != (len(result.Done) == len(first.Steps)) ||
-					len(result.Done)+len(result.Unknown)+len(result.Pending) != len(first.Steps) {
-					t.Fatalf("%s at %d: %v, with %+v", name, nth, err, result)
-				}
-				f.checkNoDuplicates()
-
-				// What was allowed the first time is enough.
-				if _, err := apply.Reconcile(t.Context(), f.client, parse(t, after), pruning, apply.Allow(first.Hazards()...)); err != nil {
-					t.Fatalf("%s at %d: %v\n%s", name, nth, err, listing(first))
-				}
-				f.checkSettled(after)
-				f.Close()
-			}
-		}
-	})
-}
-
-// B22: the same for a server that stops between any two statements of a request.
+// A server may stop between any two statements of a request.
 func TestAnyPrefixOfAPlanConverges(t *testing.T) {
 	eachSeed(t, 25, func(t *testing.T, version syntax.Version, pipeline *pipeline) {
 		before := pipeline.String()

@@ -24,7 +24,7 @@ func ExampleNew() {
 	}
 	fmt.Println(p.Hazards())
 	// Output:
-	// DROP TABLE TOTALS;
-	// CREATE TABLE TOTALS AS SELECT ID, MAX(N) AS N FROM ORDERS GROUP BY ID EMIT CHANGES;
+	// TERMINATE <the query of table:TOTALS>;
+	// CREATE OR REPLACE TABLE TOTALS AS SELECT ID, MAX(N) AS N FROM ORDERS GROUP BY ID EMIT CHANGES;
 	// [offsets_reset state_lost]
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/plan"
@@ -62,7 +63,8 @@ func outline(p *plan.Plan) string {
 		} else if i > 0 {
 			text.WriteString(", ")
 		}
-		if text.WriteString(string(step.Action) + " "); step.ID.Kind == identity.Insert {
+		text.WriteString(string(step.Action) + " ")
+		if step.ID.Kind == identity.Insert {
 			text.WriteString(">")
 		}
 		text.WriteString(step.ID.Name)
@@ -82,24 +84,71 @@ func stopOwnQueryOfB(s *ksqltest.Server) error {
 	return s.Exec("TERMINATE " + query.ID)
 }
 
+// scenario is a plan from a stand-in that has run live.
+type scenario struct {
+	name, live, desired string
+	version             syntax.Version
+	drift               func(*ksqltest.Server) error
+	opts                []plan.Option
+	want                string // the outline, or part of the error
+	sends               string // part of the steps' text
+	err                 error
+}
+
+// play also runs each plan, after which there must be nothing left to do.
+func play(t *testing.T, scenarios []scenario) {
+	for _, test := range scenarios {
+		t.Run(test.name, func(t *testing.T) {
+			server := serverWith(t, test.version, test.live)
+			if test.drift != nil {
+				if err := test.drift(server); err != nil {
+					t.Fatal(err)
+				}
+			}
+			desired := parse(t, test.desired)
+			p, err := plan.New(script.FromState(server.State()), desired, test.opts...)
+			if !errors.Is(err, test.err) || err != nil && !strings.Contains(err.Error(), test.want) {
+				t.Fatalf("got the error %v, want %v with %q", err, test.err, test.want)
+			} else if err != nil {
+				return
+			}
+			if got := outline(p); got != test.want {
+				t.Errorf("got  %s\nwant %s", got, test.want)
+			}
+			sent := ""
+			for _, step := range p.Steps {
+				sent += step.Text() + "\n"
+				if step.Action == deps.Assert || step.Text() == "" {
+					return // it waits for somebody else, or for apply
+				}
+				if err := server.Exec(step.Text()); err != nil || step.Hazards == nil {
+					t.Fatalf("%s: %v, with the hazards %#v", step.SQL, err, step.Hazards)
+				}
+			}
+			if !strings.Contains(sent, test.sends) || strings.Contains(sent, "IF NOT EXISTS") || strings.Contains(sent, "DELETE TOPIC") {
+				t.Errorf("sent %s, want %s in it", sent, test.sends)
+			}
+			again, err := plan.New(script.FromState(server.State()), desired, plan.AssumeConnectorsUnchanged())
+			if len(p.Steps) > 0 && (err != nil || len(again.Steps) > 0) {
+				t.Errorf("afterwards: %v, %v", again, err)
+			}
+		})
+	}
+}
+
+func prune() []plan.Option            { return []plan.Option{plan.Prune()} }
+func taint(text string) []plan.Option { return []plan.Option{plan.Taint(name(text))} }
+
 func TestNew(t *testing.T) {
 	const (
 		avro     = a + "CREATE STREAM av WITH (value_format='AVRO') AS SELECT * FROM a;\n"
 		inferred = "CREATE STREAM i WITH (kafka_topic='AV', value_format='AVRO');"
 	)
-	prune, taint := []plan.Option{plan.Prune()}, func(text string) []plan.Option { return []plan.Option{plan.Taint(name(text))} }
-	for _, test := range []struct {
-		name, live, desired string
-		version             syntax.Version
-		drift               func(*ksqltest.Server) error
-		opts                []plan.Option
-		want                string // the outline, or part of the error
-		err                 error
-	}{
+	play(t, []scenario{
 		{name: "from nothing", desired: zToB + c + b + z + a, want: "create A | create Z | create B | create C | create >B"},
 		{name: "in place", live: a + b + c, desired: a + bWhere + c, want: "replace B"},
 		{name: "a parent grows before its star", live: a + b + c, desired: c + b + aGrown, want: "replace A | replace B"},
-		{name: "a replace reads a new source", live: a + b, desired: a + twin + bTwin, want: "create TWIN | replace B"},
+		{name: "a replace reads a new source", live: a + b, desired: a + twin + bTwin, want: "create TWIN | replace B ?remembered:B"},
 		{
 			name: "an in-place child of a recreated parent", live: a + b + c, desired: aBigint + bWhere + c,
 			want: "drop C, drop B, drop A, create A, create B, create C !offsets_reset !old_records_unreadable",
@@ -117,11 +166,11 @@ func TestNew(t *testing.T) {
 			want: "terminate B, drop B, drop A, create A | create B !offsets_reset !topic_orphaned",
 		},
 		{
-			name: "a former parent still blocks", live: a + twin + b + "CREATE OR REPLACE STREAM b AS SELECT * FROM twin;", desired: twin + bTwin, opts: prune,
+			name: "a former parent still blocks", live: a + twin + b + "CREATE OR REPLACE STREAM b AS SELECT * FROM twin;", desired: twin + bTwin, opts: prune(),
 			want: "drop B, drop A, create B !object_dropped !offsets_reset",
 		},
 		{
-			name: "a missing topic hides that", live: a + twin + b + "CREATE OR REPLACE STREAM b AS SELECT * FROM twin;", desired: z, opts: prune,
+			name: "a missing topic hides that", live: a + twin + b + "CREATE OR REPLACE STREAM b AS SELECT * FROM twin;", desired: z, opts: prune(),
 			drift: func(s *ksqltest.Server) error { s.DeleteTopic("a"); return nil },
 			want:  "create Z | drop B, drop A, drop TWIN !object_dropped !topic_orphaned ?incomplete:A ?incomplete:TWIN",
 		},
@@ -129,32 +178,32 @@ func TestNew(t *testing.T) {
 		{name: "an undefined reader by INSERT", live: a + b + z + zToB, desired: z, opts: taint("Z"), err: plan.ErrInTheWay, want: "INSERTQUERY_"},
 		{name: "left alone", live: a + b + z + zToB, desired: a, want: "?unmanaged:B ?unmanaged:B ?unmanaged:Z"},
 		{
-			name: "pruned", live: a + b + log + out, desired: a, opts: prune,
+			name: "pruned", live: a + b + log + out, desired: a, opts: prune(),
 			want: "drop B !object_dropped !topic_orphaned ?unmanaged:KSQL_PROCESSING_LOG ?unmanaged:OUT",
 		},
-		{name: "a prune of what is used", live: a + b, desired: b, opts: prune, err: plan.ErrInvalid, want: "1:1: stream:B needs stream:A"},
-		{name: "nothing defined", live: a, desired: "SHOW STREAMS;", opts: prune, err: plan.ErrEmpty},
+		{name: "a prune of what is used", live: a + b, desired: b, opts: prune(), err: plan.ErrInvalid, want: "1:1: stream:B needs stream:A"},
+		{name: "nothing defined", live: a, desired: "SHOW STREAMS;", opts: prune(), err: plan.ErrEmpty},
 		{name: "an edited INSERT", live: a + b + z + zToB, desired: a + b + z + zToB2, err: plan.ErrInTheWay, want: "both must never run"},
 		{name: "an edited INSERT into another's sink", live: a + b + z + zToB, desired: zToB2, err: plan.ErrInTheWay, want: "both must never run"},
-		{name: "an edited INSERT, pruned", live: a + b + z + zToB, desired: a + b + z + zToB2, opts: prune, want: "terminate >B, create >B !object_dropped !offsets_reset"},
+		{name: "an edited INSERT, pruned", live: a + b + z + zToB, desired: a + b + z + zToB2, opts: prune(), want: "terminate >B, create >B !object_dropped !offsets_reset"},
 		{
-			name: "a rename", live: a + b, desired: a + "CREATE STREAM e WITH (kafka_topic='B') AS SELECT * FROM a;", opts: prune,
+			name: "a rename", live: a + b, desired: a + "CREATE STREAM e WITH (kafka_topic='B') AS SELECT * FROM a;", opts: prune(),
 			want: "drop B, create E !object_dropped !offsets_reset",
 		},
 		{
-			name: "a rename into another format", live: a + b, desired: a + "CREATE STREAM e WITH (kafka_topic='B', value_format='AVRO') AS SELECT * FROM a;", opts: prune,
-			want: "drop B, create E !object_dropped !offsets_reset !old_records_unreadable !schema_may_be_refused",
+			name: "a rename into another format", live: a + b, desired: a + "CREATE STREAM e WITH (kafka_topic='B', value_format='AVRO') AS SELECT * FROM a;", opts: prune(),
+			want: "drop B, create E !object_dropped !offsets_reset !old_records_unreadable",
 		},
-		{name: "a declared stream's rename", live: a, desired: strings.Replace(a, "STREAM a", "STREAM e", 1), opts: prune, want: "drop A, create E !object_dropped"},
+		{name: "a declared stream's rename", live: a, desired: strings.Replace(a, "STREAM a", "STREAM e", 1), opts: prune(), want: "drop A, create E !object_dropped"},
 		{
-			name: "an inferred stream's rename", live: avro + inferred, desired: avro + strings.Replace(inferred, "STREAM i", "STREAM e", 1), opts: prune,
+			name: "an inferred stream's rename", live: avro + inferred, desired: avro + strings.Replace(inferred, "STREAM i", "STREAM e", 1), opts: prune(),
 			want: "drop I, create E !object_dropped",
 		},
-		{name: "B18 IF NOT EXISTS is not sent again", live: a + b, desired: a + strings.Replace(b, "STREAM", "STREAM IF NOT EXISTS", 1)},
-		{name: "B18 IF NOT EXISTS hides no edit", live: a + b, desired: a + strings.Replace(bWhere, "STREAM", "STREAM IF NOT EXISTS", 1), want: "replace B"},
-		{name: "B21 a script's DELETE TOPIC", live: a + b, desired: a + b + "DROP STREAM b DELETE TOPIC;", opts: prune, want: "drop B !object_dropped !topic_orphaned"},
-		{name: "B10 a respelled INSERT", live: a + b + z + zToB, desired: a + b + z + "INSERT INTO b SELECT id, z.v FROM z;"},
-		{name: "B10 a duplicate INSERT", live: a + b + z + zToB + zToB, desired: a + b + z + zToB, want: "?duplicate:B"},
+		{name: "IF NOT EXISTS is not sent again", live: a + b, desired: a + strings.Replace(b, "STREAM", "STREAM IF NOT EXISTS", 1)},
+		{name: "IF NOT EXISTS hides no edit", live: a + b, desired: a + strings.Replace(bWhere, "STREAM", "STREAM IF NOT EXISTS", 1), want: "replace B"},
+		{name: "a script's DELETE TOPIC", live: a + b, desired: a + b + "DROP STREAM b DELETE TOPIC;", opts: prune(), want: "drop B !object_dropped !topic_orphaned"},
+		{name: "a respelled INSERT", live: a + b + z + zToB, desired: a + b + z + "INSERT INTO b SELECT id, z.v FROM z;"},
+		{name: "a duplicate INSERT", live: a + b + z + zToB + zToB, desired: a + b + z + zToB, want: "?duplicate:B"},
 		{name: "a new topic", live: a + b, desired: a + bWide, err: plan.ErrNewTopic, want: "name another KAFKA_TOPIC"},
 		{name: "an omitted setting", live: a + bWide, desired: a + b},
 		{name: "an omitted setting, rebuilt", live: a + bWide, desired: a + b, opts: taint("B"), want: "drop B, create B !offsets_reset ?pinned:B"},
@@ -171,50 +220,25 @@ func TestNew(t *testing.T) {
 		{name: "failed", live: a + b, desired: a + b, drift: func(s *ksqltest.Server) error { return s.FailQuery(s.State().Queries[0].ID) }, want: "?failed:B"},
 		{name: "a changed SET", live: a + b, desired: "SET 'auto.offset.reset'='earliest';" + a + b, want: "?setting_changed:B"},
 		{name: "an unchanged secret SET", live: a + "SET 'ksql.streams.sasl.x'='y'; " + b, desired: a + "SET 'ksql.streams.sasl.x'='y';" + b},
-		{name: "a connector", live: a + out, desired: a + out, want: "?unverified:OUT"},
-		{name: "B24 a tainted connector", live: a + out, desired: a + out, opts: taint("OUT"), want: "drop OUT | create OUT !offsets_reset"},
+		{name: "a connector", live: a + out, desired: a + out, err: plan.ErrUndecided, want: "--connect URL or --from PATH, or go on with --assume-connectors-unchanged"},
+		{name: "a connector on trust", live: a + out, desired: a + out, opts: []plan.Option{plan.AssumeConnectorsUnchanged()}, want: "?unverified:OUT"},
+		{name: "a tainted connector", live: a + out, desired: a + out, opts: taint("OUT"), want: "drop OUT | create OUT"},
 		{name: "a connector's case", live: out, desired: strings.Replace(out, "out", "`out`", 1), err: plan.ErrInvalid, want: "only in case"},
 		{name: "an unknown taint", live: a, desired: a, opts: taint("B"), err: plan.ErrNotFound},
 		{name: "an undefined source", desired: b, err: plan.ErrInvalid, want: "1:34: the source A is not defined"},
 		{name: "an unknown column", live: a + b, desired: a + "CREATE STREAM b AS SELECT nope FROM a;", err: plan.ErrInvalid, want: "2:27:"},
 		{name: "concatenation", desired: a + "CREATE STREAM b AS SELECT id, id || 'x' AS y FROM a;", err: plan.ErrInvalid, want: "CONCAT"},
 		{name: "a cycle", desired: b + "CREATE STREAM a AS SELECT * FROM b;", err: plan.ErrInvalid},
-		{name: "a server's text", live: a, desired: a + "CREATE TABLE n WITH (cleanup_policy='compact', retention_ms=5) AS SELECT id, COUNT(*) n FROM a GROUP BY id;", want: "create N"},
+		{name: "a server's text", live: a, desired: a + "CREATE TABLE n WITH (cleanup_policy='compact', retention_ms=5) AS SELECT id, COUNT(*) n FROM a GROUP BY id;", want: "create N ?warning:N"},
 		{
 			name: "a changed type", live: "CREATE TYPE m AS INT;\n" + strings.Replace(a, "INT", "m", 1), desired: "CREATE TYPE m AS BIGINT;" + strings.Replace(a, "INT", "m", 1),
 			want: "drop A, drop M, create M, create A !old_records_unreadable",
 		},
 		{
-			name: "B30 a resized topic", live: a, desired: a, err: plan.ErrNewTopic,
+			name: "a resized topic", live: a, desired: a + z, want: "create Z ?resized:A",
 			drift: func(s *ksqltest.Server) error { s.SetTopic(catalog.Topic{Name: "a", Partitions: 3}); return nil },
 		},
-	} {
-		t.Run(test.name, func(t *testing.T) {
-			server := serverWith(t, test.version, test.live)
-			if test.drift != nil {
-				if err := test.drift(server); err != nil {
-					t.Fatal(err)
-				}
-			}
-			p, err := plan.New(script.FromState(server.State()), parse(t, test.desired), test.opts...)
-			if !errors.Is(err, test.err) || err != nil && !strings.Contains(err.Error(), test.want) {
-				t.Fatalf("got the error %v, want %v with %q", err, test.err, test.want)
-			} else if err != nil {
-				return
-			}
-			if got := outline(p); got != test.want {
-				t.Errorf("got  %s\nwant %s", got, test.want)
-			}
-			for _, step := range p.Steps {
-				if strings.Contains(step.Text(), "IF NOT EXISTS") || strings.Contains(step.Text(), "DELETE TOPIC") || step.Hazards == nil {
-					t.Errorf("got %s with the hazards %#v", step.SQL, step.Hazards)
-				}
-				if err := server.Exec(step.Text()); err != nil {
-					t.Fatalf("%s: %v", step.SQL, err)
-				}
-			}
-		})
-	}
+	})
 }
 
 func TestRemove(t *testing.T) {
@@ -260,10 +284,9 @@ func TestFromScripts(t *testing.T) {
 	}
 }
 
-// B24, B49: a connector is known by its name, and a new body recreates it.
 func TestAnEditedConnectorIsRecreated(t *testing.T) {
 	p, err := plan.New(parse(t, out), parse(t, strings.Replace(out, "hunter2", "other", 1)))
-	if err != nil || outline(p) != "drop OUT | create OUT !offsets_reset" {
+	if err != nil || outline(p) != "drop OUT | create OUT" {
 		t.Errorf("got %v, %v", p, err)
 	}
 }

@@ -40,6 +40,7 @@ func restore(stored []*engine.Definition, base *engine.World) *script.Script {
 	for i, old := range stored {
 		if now := world.Resolved(restored.Definitions[i]); old.Plan != nil && old.Plan.Exact && !sameColumns(old.Source, now.Source) {
 			repair(now.Statement.Clause(ast.Select), old, now.Source)
+			ast.Canonicalize(now.Statement.Node)
 		}
 	}
 	return restored

@@ -25,6 +25,7 @@ func (p *planner) statement(o *route.Object) (statement, alter *ast.Node) {
 	statement = d.Statement.Clone()
 	if d.Plan != nil && d.Plan.Narrowed {
 		statement.Clause(ast.Select).SetChildren(d.Plan.ExpandedSelect()...)
+		ast.Canonicalize(statement)
 	}
 	if o.IsInsert() {
 		p.pad(o, statement)
