@@ -26,6 +26,7 @@ func (r resolver) infer(side *property.Side, columns []Column) []Column {
 		return columns
 	}
 	columns = append(columns, found...)
+	r.checkDistinct(columns)
 	rank := [...]int{HeaderColumn: 0, KeyColumn: 1, ValueColumn: 2}
 	if len(found) > 0 { // inference also reorders what was declared
 		slices.SortStableFunc(columns, func(a, b Column) int { return rank[a.Kind] - rank[b.Kind] })
@@ -110,4 +111,15 @@ func (r resolver) fromServer(side *property.Side) (columns []Column, known bool)
 		}
 	}
 	return columns, true
+}
+
+// checkDistinct refuses an inferred column that has the name of one on another side.
+func (r resolver) checkDistinct(columns []Column) {
+	seen := make(map[string]bool, len(columns))
+	for _, column := range columns {
+		if seen[column.Name] {
+			r.refuse(finding.BadSchema, r.Statement.Node, "a schema gives a second column named %s", quote(column.Name))
+		}
+		seen[column.Name] = true
+	}
 }
