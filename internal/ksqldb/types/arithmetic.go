@@ -51,7 +51,7 @@ func Arithmetic(op ast.Op, a, b *catalog.Type) (*catalog.Type, bool) {
 	aWhole, aScale, aKnown := digits(a)
 	bWhole, bScale, bKnown := digits(b)
 	if !aKnown || !bKnown {
-		return nil, true
+		return someDecimal(a, b), true
 	}
 	scale := max(aScale, bScale)
 	switch op {
@@ -64,6 +64,14 @@ func Arithmetic(op ast.Op, a, b *catalog.Type) (*catalog.Type, bool) {
 		return NewDecimal(min(aWhole, bWhole)+scale, scale), true
 	}
 	return NewDecimal(max(aWhole, bWhole)+scale+1, scale), true
+}
+
+// someDecimal is the result for two types whose digits are not all known.
+func someDecimal(a, b *catalog.Type) *catalog.Type {
+	if IsNumber(a) && IsNumber(b) {
+		return NewDecimal(0, 0)
+	}
+	return nil
 }
 
 // Widen returns the type that holds the values of both a and b, or nil.
@@ -92,7 +100,7 @@ func Widen(a, b *catalog.Type) *catalog.Type {
 	aWhole, aScale, aKnown := digits(a)
 	bWhole, bScale, bKnown := digits(b)
 	if !aKnown || !bKnown {
-		return nil
+		return someDecimal(a, b)
 	}
 	scale := max(aScale, bScale)
 	return NewDecimal(max(aWhole, bWhole)+scale, scale)
