@@ -50,8 +50,8 @@ func (w *world) connectorStatus(name string) (connectorStatus, *refusal) {
 }
 
 func (w *world) checkClass(class string) *refusal {
-	installed := slices.ContainsFunc(w.connectorClasses, func(other string) bool { return connect.SameClass(other, class) })
-	if class == "" || w.connectorClasses != nil && !installed {
+	same := func(installed string) bool { return connect.SameClass(installed, class) }
+	if class == "" || w.connectorClasses != nil && !slices.ContainsFunc(w.connectorClasses, same) {
 		return serviceError(http.StatusInternalServerError,
 			"Failed to find any class that implements Connector and which name matches %s", class)
 	}
@@ -63,7 +63,8 @@ func (w *world) checkConfig(config map[string]string) *refusal {
 		return serviceError(http.StatusBadRequest, "Connector config contains no connector type")
 	}
 	if problems := connect.Problems(config); len(problems) > 0 {
-		return serviceError(http.StatusBadRequest, "Connector configuration is invalid: %s", problems[sortedKeys(problems)[0]])
+		first := problems[sortedKeys(problems)[0]]
+		return serviceError(http.StatusBadRequest, "Connector configuration is invalid: %s", first)
 	}
 	return w.checkClass(config[connect.Class])
 }
@@ -78,6 +79,14 @@ func (w *world) connectRoutes() http.Handler {
 	mux.Handle("GET /connectors/{name}/status", answering(func(request *http.Request) (connectorStatus, *refusal) {
 		return w.connectorStatus(request.PathValue("name"))
 	}))
+	mux.HandleFunc("DELETE /connectors/{name}", func(out http.ResponseWriter, request *http.Request) {
+		if _, missing := w.connector(request.PathValue("name")); missing != nil {
+			reply(out, "", missing)
+			return
+		}
+		delete(w.connectors, request.PathValue("name"))
+		out.WriteHeader(http.StatusNoContent)
+	})
 	mux.HandleFunc("PUT /connectors/{name}/config", w.putConfig)
 	mux.Handle("PUT /connector-plugins/{class}/config/validate", answering(w.validateConfig))
 	return mux
@@ -116,7 +125,7 @@ func (w *world) putConfig(out http.ResponseWriter, request *http.Request) {
 	maps.Copy(config, received)
 	delete(received, "name")
 	if config["name"] != name {
-		refused = serviceError(http.StatusBadRequest, "Connector name configuration doesn't match connector name in the URL")
+		refused = serviceError(http.StatusBadRequest, "Connector name configuration doesn't match the URL")
 	}
 	refused = cmp.Or(refused, w.checkConfig(config))
 	if refused != nil {

@@ -46,7 +46,8 @@ func (w *world) createConnector(s statement) (entity, *refusal) {
 	if w.isSandbox() {
 		existing = w.live.connectors
 	}
-	taken := slices.ContainsFunc(sortedKeys(existing), func(other string) bool { return strings.EqualFold(other, name) })
+	same := func(other string) bool { return strings.EqualFold(other, name) }
+	taken := slices.ContainsFunc(sortedKeys(existing), same)
 	switch invalid := w.checkConfig(created.config); {
 	case taken && s.Flags&ast.IfNotExists != 0:
 		return warning("Connector " + name + " already exists"), nil

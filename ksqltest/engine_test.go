@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/corpus"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
@@ -23,7 +24,8 @@ func TestReplaceAgreesWithEngine(t *testing.T) {
 			edits++
 			server := serverWith(t, pair)
 			err := server.Exec(create.ReplaceAllString(edit.New, "CREATE OR REPLACE "))
-			if server.Close(); (err == nil) != (edit.Verdict == "in_place") {
+			server.Close()
+			if (err == nil) != (edit.Verdict == "in_place") {
 				t.Errorf("%s, %s: the engine's verdict is %s, but got %v", pair.ID, edit.Edit, edit.Verdict, err)
 			}
 		}
@@ -41,7 +43,8 @@ func TestStoredTextAgreesWithEngine(t *testing.T) {
 		if _, err := ast.Parse(pair.Stored); err != nil || !create.MatchString(pair.Old) {
 			continue
 		}
-		if texts++; meaning(source.Statement) != meaning(pair.Stored) {
+		texts++
+		if meaning(source.Statement) != meaning(pair.Stored) {
 			t.Errorf("%s:\n got %s\nwant %s", pair.ID, meaning(source.Statement), meaning(pair.Stored))
 		}
 	}
@@ -58,4 +61,43 @@ func serverWith(t *testing.T, pair corpus.Pair) *ksqltest.Server {
 		t.Errorf("%s: %v", pair.ID, err)
 	}
 	return server
+}
+
+// A false refusal would break a user's test, so each statement that the engine took must pass.
+func TestAcceptsWhatEngineDid(t *testing.T) {
+	var misses []corpus.Miss
+	total := 0
+	for _, row := range corpus.Rows[corpus.Refusals](t, "refusals.jsonl") {
+		for _, c := range row.Cases {
+			if c.Error != "" {
+				continue
+			}
+			total++
+			server := ksqltest.NewServer()
+			if err := server.Exec(strings.Join(row.Context, "\n") + "\n" + c.SQL); err != nil {
+				misses = append(misses, corpus.Miss{Group: row.ID, Case: c.SQL, Detail: err.Error()})
+			}
+			server.Close()
+		}
+	}
+	corpus.Pin(t, "accepted", total, misses)
+}
+
+func TestTutorialsRun(t *testing.T) {
+	var misses []corpus.Miss
+	total := 0
+	for _, run := range corpus.Rows[corpus.Run](t, "tutorials.jsonl") {
+		server := ksqltest.NewServer()
+		for _, s := range run.Statements {
+			total++
+			if s.Topic != "" && !strings.Contains(strings.ToUpper(s.Stored), "PARTITIONS") { // the tutorial has made it
+				server.SetTopic(catalog.Topic{Name: s.Topic})
+			}
+			if err := server.Exec(s.Written); err != nil {
+				misses = append(misses, corpus.Miss{Group: run.Path, Case: s.Written, Detail: err.Error()})
+			}
+		}
+		server.Close()
+	}
+	corpus.Pin(t, "tutorials", total, misses)
 }

@@ -104,7 +104,7 @@ func (w *world) runUnder(fault Fault, s statement, in *session) (entity, *refusa
 	case FailPartWay:
 		return entity{}, injectedFailure()
 	case Fenced:
-		return entity{}, notWritten("There is a newer producer with the same transactionalId which fences the current one.")
+		return entity{}, notWritten("There is a newer producer with the same ID which fences the current one.")
 	case Denied:
 		return entity{}, refuse(codeForbidden, "Authorization denied to Write on the topic of %s", s.Text())
 	case SlowClose:

@@ -123,7 +123,8 @@ func TestSharedRuntimes(t *testing.T) {
 			matches(t, c.DryRun(t.Context(), rebuild, in.request), client.ErrSendApart)
 			_, err := c.Execute(t.Context(), rebuild, in.request)
 			matches(t, err, client.ErrSendApart)
-			for _, sql := range append([]string{"CREATE OR REPLACE STREAM b AS SELECT * FROM a WHERE v > 1"}, rebuild...) {
+			const edit = "CREATE OR REPLACE STREAM b AS SELECT * FROM a WHERE v > 1"
+			for _, sql := range append([]string{edit}, rebuild...) {
 				_, err := c.Execute(t.Context(), []string{sql}, in.request)
 				must(t, err)
 			}

@@ -24,7 +24,8 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /info", s.endpoint(whole(func(out http.ResponseWriter, _ *http.Request, _ *session) {
 		reply(out, infoReply{wireInfo(w.info())}, nil)
 	})))
-	for path, service := range map[string]http.Handler{registryPath: w.registry.routes, connectPath: w.connectRoutes()} {
+	services := map[string]http.Handler{registryPath: w.registry.routes, connectPath: w.connectRoutes()}
+	for path, service := range services {
 		mux.Handle(path+"/", s.endpoint(whole(func(out http.ResponseWriter, in *http.Request, _ *session) {
 			http.StripPrefix(path, service).ServeHTTP(out, in)
 		})))

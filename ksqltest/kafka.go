@@ -1,13 +1,17 @@
 package ksqltest
 
 import (
-	"cmp"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
+
+var brokersDefaults = engine.Topic{
+	Topic: catalog.Topic{Partitions: 1, Replicas: property.DefaultReplicas, RetentionMS: property.DefaultRetentionMS},
+}
 
 // ensureTopic creates a source's topic if it is missing. The engine has checked one that exists.
 func (w *world) ensureTopic(d *engine.Definition) *refusal {
@@ -18,16 +22,16 @@ func (w *world) ensureTopic(d *engine.Definition) *refusal {
 			"Caused by: Replication factor must be larger than 0", topic.Name)
 	case w.topics[topic.Name] != nil:
 		return nil
-	case topic.Partitions == 0:
-		return badRequest("Topic '%s' does not exist. To create it, provide 'PARTITIONS' in the WITH clause.", topic.Name)
+	case topic.Partitions == 0 && d.Statement.Property(property.Partitions) == nil: // -1 asks for the default
+		return badRequest("Topic '%s' does not exist. To create it, provide 'PARTITIONS'.", topic.Name)
 	}
+	created := d.Source.Topic.Or(brokersDefaults).Topic
 	// An old sandbox does not learn the broker's default, so a query that inherits it
 	// later in the request is refused, above.
-	if !w.isSandbox() || release.SandboxKnowsReplicas.In(w.version) {
-		topic.Replicas = d.Source.Topic.Replicas
+	if w.isSandbox() && !release.SandboxKnowsReplicas.In(w.version) {
+		created.Replicas = topic.Replicas
 	}
-	topic.RetentionMS = cmp.Or(topic.RetentionMS, d.Source.Topic.RetentionMS)
-	w.topics[topic.Name] = &engine.Topic{Topic: topic}
+	w.topics[topic.Name] = &engine.Topic{Topic: created}
 	return nil
 }
 

@@ -39,8 +39,7 @@ func (s *Server) Topic(name string) (catalog.Topic, bool) {
 func (s *Server) SetTopic(topic catalog.Topic) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	defaults := catalog.Topic{Partitions: 1, Replicas: property.DefaultReplicas, RetentionMS: property.DefaultRetentionMS}
-	changed := engine.Topic{Topic: topic}.Or(*cmp.Or(s.world.topics[topic.Name], &engine.Topic{Topic: defaults}))
+	changed := engine.Topic{Topic: topic}.Or(*cmp.Or(s.world.topics[topic.Name], &brokersDefaults))
 	s.world.topics[topic.Name] = &changed
 }
 
@@ -57,7 +56,7 @@ func (s *Server) DeleteTopic(name string) {
 // the subject's format, at first Avro, until a statement needs it in another.
 func (s *Server) RegisterSchema(topic, columns string) error {
 	err := s.change(func(w *world) *refusal {
-		statements, refused := w.parse("CREATE STREAM S ("+columns+") WITH (KAFKA_TOPIC='t', FORMAT='JSON')", nil)
+		statements, refused := w.parse("CREATE STREAM S ("+columns+") WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON')", nil)
 		if refused == nil {
 			refused = w.expandTypes(statements[0].Node)
 		}

@@ -87,7 +87,7 @@ func (w *world) checkRoom(q query) *refusal {
 	isRead := func(topic string) bool { return slices.Contains(q.inputTopics(), topic) }
 	for id, old := range w.live.queries {
 		if _, kept := w.queries[id]; !kept && slices.ContainsFunc(old.inputTopics(), isRead) {
-			return refuse(codeServerError, "Invalid topology: Named Topologies may not subscribe to the same input topics")
+			return refuse(codeServerError, "Named Topologies may not subscribe to the same input topics")
 		}
 	}
 	return nil

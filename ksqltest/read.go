@@ -50,7 +50,7 @@ func (w *world) describeAll(names []string, extended bool) (described []wireSour
 		if !extended && !release.DropStopsQuery.In(w.version) { // the topic is not looked up
 			s.Partitions, s.Replicas = 0, 0
 		} else if s.Incomplete {
-			warnings = append(warnings, wireWarning{"Error from Kafka: Failed to Describe Kafka Topic(s): [" + s.Topic + "]"})
+			warnings = append(warnings, wireWarning{"Error from Kafka: Failed to describe " + s.Topic})
 		}
 		if release.DropStopsQuery.In(w.version) {
 			s.Constraints = orEmpty(s.Constraints)

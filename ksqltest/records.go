@@ -21,7 +21,7 @@ func (w *world) insertRow(s statement) *refusal {
 		return refused
 	}
 	if refused := w.registerWritten(sink.Source); refused != nil {
-		return badStatement("Failed to insert values into '%s'. Could not serialize the row: %s", s.Text(), refused.Message)
+		return badStatement("Failed to insert values into '%s'. Could not serialize: %s", s.Text(), refused.Message)
 	}
 	w.records[sink.topic()]++
 	return nil

@@ -14,7 +14,8 @@ import (
 
 func TestOffsets(t *testing.T) {
 	for _, version := range []syntax.Version{{Major: 6, Minor: 1}, {Major: 8}} {
-		server, c := start(t, strings.Replace(streamA, "partitions=1", "partitions=2", 1)+streamB, ksqltest.WithVersion(version))
+		server, c := start(t, strings.Replace(streamA, "partitions=1", "partitions=2", 1)+streamB,
+			ksqltest.WithVersion(version))
 		id := server.State().Queries[0].ID
 		expect := func(want ...cluster.Offset) {
 			t.Helper()
@@ -22,7 +23,8 @@ func TestOffsets(t *testing.T) {
 			must(t, err)
 			equal(t, got, want)
 		}
-		empty, read, unread := cluster.Offset{Topic: "a"}, cluster.Offset{Topic: "a", End: 1, Committed: 1}, cluster.Offset{Topic: "a", End: 5}
+		read := cluster.Offset{Topic: "a", End: 1, Committed: 1}
+		empty, unread := cluster.Offset{Topic: "a"}, cluster.Offset{Topic: "a", End: 5}
 		expect(empty, empty)
 		must(t, server.Exec("INSERT INTO a VALUES ('x', 1)"))
 		expect(read, empty)

@@ -78,9 +78,10 @@ func (r *schemaRegistry) register(name string, s client.Registered) (version int
 	}
 	r.append(name, id) // on trial, so that it is read along with the others
 	level, versions, err := r.reader().History(name)
+	last := len(versions) - 1
 	if err != nil {
 		refused = serviceError(42201, "Invalid schema: %v", err)
-	} else if reason, certain := registry.Refusal(level, versions[:len(versions)-1], versions[len(versions)-1]); certain {
+	} else if reason, certain := registry.Refusal(level, versions[:last], versions[last]); certain {
 		refused = serviceError(http.StatusConflict,
 			"Schema being registered is incompatible with an earlier schema for subject %q, details: %s", name, reason)
 	}

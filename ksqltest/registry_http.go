@@ -85,9 +85,8 @@ func (r *schemaRegistry) postVersion(request *http.Request) (wireVersion, *refus
 
 func (r *schemaRegistry) deleteSubject(request *http.Request) ([]int, *refusal) {
 	name := request.PathValue("subject")
-	refers := func(id int) bool {
-		return slices.ContainsFunc(r.schemas[id-1].References, func(to client.Reference) bool { return to.Subject == name })
-	}
+	isToIt := func(to client.Reference) bool { return to.Subject == name }
+	refers := func(id int) bool { return slices.ContainsFunc(r.schemas[id-1].References, isToIt) }
 	if keysWhere(r.subjects, func(s subject) bool { return slices.ContainsFunc(s.live(), refers) }) != nil {
 		return nil, serviceError(42206, "One or more references exist to the subject '%s'.", name)
 	}
@@ -111,7 +110,7 @@ func (r *schemaRegistry) getLevel(request *http.Request) (wireLevel, *refusal) {
 	case r.levels[name] != "":
 		return wireLevel{InForce: r.levels[name]}, nil
 	case request.URL.Query().Get("defaultToGlobal") != "true":
-		return wireLevel{}, serviceError(40408, "Subject '%s' does not have subject-level compatibility configured", name)
+		return wireLevel{}, serviceError(40408, "Subject '%s' has no level of its own", name)
 	}
 	return wireLevel{InForce: r.levels[""]}, nil
 }

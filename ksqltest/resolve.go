@@ -94,7 +94,8 @@ func isDescribable(t *catalog.Type) bool {
 	if t.Base() == types.Array || t.Base() == types.Map {
 		return isDescribable(t.Element())
 	}
-	return t.Base() != "" && !slices.ContainsFunc(t.Fields(), func(f catalog.Field) bool { return !isDescribable(f.Type) })
+	unknown := func(f catalog.Field) bool { return !isDescribable(f.Type) }
+	return t.Base() != "" && !slices.ContainsFunc(t.Fields(), unknown)
 }
 
 // check judges a statement that defines nothing, and uses just these sources.

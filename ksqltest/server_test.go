@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	streamA = "CREATE STREAM a (id STRING KEY, v INT) WITH (kafka_topic='a', value_format='JSON', partitions=1, replicas=1);"
+	streamA = "CREATE STREAM a (id STRING KEY, v INT) " +
+		"WITH (kafka_topic='a', value_format='JSON', partitions=1, replicas=1);"
 	streamB = "CREATE STREAM b AS SELECT * FROM a;"
 )
 
@@ -59,7 +60,8 @@ func TestClientSeesTheState(t *testing.T) {
 			server, c := start(t, streamA, ksqltest.WithVersion(version), ksqltest.WithTopicPrefix("p-"))
 			results, err := c.Execute(t.Context(), []string{
 				"CREATE TYPE money AS STRUCT<amount DECIMAL(4, 2), tags MAP<STRING, ARRAY<INT>>>",
-				"CREATE TABLE t (id STRING PRIMARY KEY, m money, ts BIGINT) WITH (kafka_topic='t', format='AVRO', partitions=2, timestamp='ts')",
+				"CREATE TABLE t (id STRING PRIMARY KEY, m money, ts BIGINT) " +
+					"WITH (kafka_topic='t', format='AVRO', partitions=2, timestamp='ts')",
 				"DEFINE n = '3'", "SET 'auto.offset.reset'='earliest'", streamB, "UNSET 'auto.offset.reset'",
 				"INSERT INTO b SELECT * FROM a WHERE v > ${n}", "UNDEFINE n", "INSERT INTO a (id, v) VALUES ('x', 1)",
 				"CREATE SOURCE CONNECTOR feed WITH ('connector.class'='Feed', 'db.password'='s3cret', 'tasks.max'=1)",
@@ -80,12 +82,18 @@ func TestClientSeesTheState(t *testing.T) {
 				equal(t, got, want)
 			}
 			a, b, table := state.Sources[0], state.Sources[1], state.Sources[2]
-			equal(t, fmt.Sprintln(a.Incomplete, a.Constraints, b.Incomplete, b.Topic, table.Timestamp), "true [] false p-B TS\n")
+			equal(t, fmt.Sprintln(a.Incomplete, a.Constraints, b.Incomplete, b.Topic, table.Timestamp),
+				"true [] false p-B TS\n")
 			own, insert := state.Queries[0], state.Queries[1]
-			equal(t, own.Properties, map[string]string{"auto.offset.reset": "earliest", "ksql.streams.num.stream.threads": "2"})
+			equal(t, own.Properties,
+				map[string]string{"auto.offset.reset": "earliest", "ksql.streams.num.stream.threads": "2"})
 			equal(t, insert.Properties, map[string]string{"ksql.streams.num.stream.threads": "2"})
 			equal(t, insert.Text, "INSERT INTO B SELECT * FROM A WHERE V > 3;")
 			equal(t, insert.Status, cluster.Failed)
+			equal(t, len(insert.Errors), 1)
+			equal(t, insert.Columns, []string{"ID", "V"})
+			equal(t, state.Topics, map[string]int{"p-B": 1, "t": 2})
+			equal(t, state.Functions["COUNT"], "AGGREGATE")
 			config, _ := server.ConnectorConfig("FEED")
 			equal(t, config, map[string]string{"connector.class": "Feed", "db.password": "s3cret", "tasks.max": "1"})
 		})
@@ -100,7 +108,8 @@ func TestFaults(t *testing.T) {
 	} {
 		server, c := start(t, streamA+streamB)
 		server.Inject(func(ksqltest.Request) ksqltest.Fault { return fault })
-		_, err := c.Execute(t.Context(), []string{"DROP STREAM b", "CREATE STREAM c AS SELECT * FROM a", "UNSET 'x'"}, nil)
+		_, err := c.Execute(t.Context(),
+			[]string{"DROP STREAM b", "CREATE STREAM c AS SELECT * FROM a", "UNSET 'x'"}, nil)
 		if !errors.Is(err, client.ErrOutcomeUnknown) {
 			t.Errorf("fault %d: got %v", fault, err)
 		}
@@ -124,7 +133,8 @@ func TestCancelledRequestRunsBeforeTheNext(t *testing.T) {
 		return ksqltest.NoFault
 	})
 	_, err := c.Execute(ctx, []string{streamB}, map[string]string{"k": "v"})
-	if close(gaveUp); !errors.Is(err, context.Canceled) {
+	close(gaveUp)
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	state, err := c.State(t.Context())
@@ -139,7 +149,8 @@ func TestCancelledRequestRunsBeforeTheNext(t *testing.T) {
 func TestDryRunChangesNothing(t *testing.T) {
 	server, c := start(t, streamA+streamB)
 	before := server.State()
-	must(t, c.DryRun(t.Context(), []string{"DROP STREAM b", "ALTER STREAM a ADD COLUMN z INT", "CREATE STREAM c AS SELECT id, z FROM a"}, nil))
+	must(t, c.DryRun(t.Context(),
+		[]string{"DROP STREAM b", "ALTER STREAM a ADD COLUMN z INT", "CREATE STREAM c AS SELECT id, z FROM a"}, nil))
 	var blocked *client.BlockedError
 	if err := c.DryRun(t.Context(), []string{"DROP STREAM a"}, nil); !errors.As(err, &blocked) {
 		t.Fatalf("got %v", err)
@@ -156,7 +167,8 @@ func TestTopicChangedOutOfBand(t *testing.T) {
 	server.SetTopic(catalog.Topic{Name: "B", Partitions: 3})
 	topic, _ := server.Topic("B")
 	equal(t, topic, catalog.Topic{Name: "B", Partitions: 3, Replicas: 1, RetentionMS: 604800000})
-	refused(t, server.Exec("CREATE OR REPLACE STREAM b AS SELECT * FROM a WHERE v > 1"), "already exists, with different")
+	refused(t, server.Exec("CREATE OR REPLACE STREAM b AS SELECT * FROM a WHERE v > 1"),
+		"already exists, with different")
 	must(t, server.Exec("CREATE OR REPLACE STREAM b WITH (partitions=3) AS SELECT * FROM a WHERE v > 1"))
 }
 
@@ -169,8 +181,10 @@ func TestRegisteredSchemaAndFunctions(t *testing.T) {
 		CREATE TABLE twin WITH (kafka_topic='SCORES', format='AVRO');`))
 	twin, _ := server.State().Source("TWIN")
 	equal(t, twin.Fields, []cluster.Field{
-		{Name: "ROWKEY", Key: true, Schema: cluster.Schema{Type: "INTEGER"}}, {Name: "BEST", Schema: cluster.Schema{Type: "DOUBLE"}},
+		{Name: "ROWKEY", Key: true, Schema: cluster.Schema{Type: "INTEGER"}},
+		{Name: "BEST", Schema: cluster.Schema{Type: "DOUBLE"}},
 	})
+	equal(t, server.State().Functions["SCORE"], "SCALAR")
 	refused(t, server.RegisterSchema("raw", "n"), "reading the columns")
 }
 

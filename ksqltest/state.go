@@ -38,8 +38,9 @@ func (w *world) state() *cluster.State {
 	}
 	for name, c := range w.connectors {
 		status, _, _ := strings.Cut(c.summary(), " ")
-		state.Connectors = append(state.Connectors,
-			cluster.Connector{Name: name, Kind: strings.ToUpper(c.kind), Class: c.config[connect.Class], Status: status})
+		state.Connectors = append(state.Connectors, cluster.Connector{
+			Name: name, Kind: strings.ToUpper(c.kind), Class: c.config[connect.Class], Status: status,
+		})
 	}
 	return state
 }

@@ -113,7 +113,9 @@ func (w *world) constraints(name string) []string {
 	if !release.DropStopsQuery.In(w.version) {
 		return nil
 	}
-	return keysWhere(w.sources, func(s source) bool { return s.Source.Name != name && slices.Contains(s.parents, name) })
+	return keysWhere(w.sources, func(s source) bool {
+		return s.Source.Name != name && slices.Contains(s.parents, name)
+	})
 }
 
 // keysWhere returns, sorted, the keys of the values that match.

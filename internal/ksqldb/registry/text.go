@@ -119,7 +119,8 @@ func jsonText(t *catalog.Type) string {
 	case structBase:
 		var fields []string
 		for i, field := range t.Fields() {
-			fields = append(fields, fmt.Sprintf(`%s:{"connect.index":%d,%s}`, quoted(field.Name), i, orJSONNull(field.Type)))
+			fields = append(fields,
+				fmt.Sprintf(`%s:{"connect.index":%d,%s}`, quoted(field.Name), i, orJSONNull(field.Type)))
 		}
 		return `{"type":"object","properties":{` + strings.Join(fields, ",") + "}}"
 	}
