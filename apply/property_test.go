@@ -9,6 +9,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/apply"
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
@@ -127,5 +128,27 @@ func TestRequestsDoNotGrowWithTheCatalog(t *testing.T) {
 	}
 	if few, many := requests(6), requests(600); few != many {
 		t.Errorf("6 objects take %d requests, and 600 take %d", few, many)
+	}
+}
+
+// Whatever a plan from older scripts restarts, drops or makes stale shows in their diff too.
+func TestADiffShowsAllThatAPlanDoes(t *testing.T) {
+	for seed := range uint64(1000) {
+		before, after := twoEdits(newPipeline(seed, true))
+		report, err := diff.Compare(before, after)
+		p, planErr := plan.New(parse(t, before), parse(t, after), plan.Prune())
+		if err != nil || planErr != nil {
+			t.Fatal(err, planErr)
+		}
+		quiet := map[identity.Key]bool{}
+		for _, o := range report.Objects {
+			quiet[o.ID] = o.Verdict == diff.Same && len(o.Hazards) == 0
+		}
+		for _, step := range p.Steps {
+			hidden := quiet[step.ID] || slices.ContainsFunc(step.Hazards, func(h diff.Hazard) bool { return quiet[h.Object] })
+			if hidden {
+				t.Fatalf("seed %d: the diff is silent on %s of\n%s", seed, step, listing(p))
+			}
+		}
 	}
 }

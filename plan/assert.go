@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/history"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/connect"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/route"
 )
@@ -37,13 +39,22 @@ func (p *planner) placeAsserts(creations []task) []task {
 			history.Put(&p.asserts, waiter, append(p.asserts[waiter], assert.Statement))
 		}
 	}
+	// A source connector whose topics are not known may be what an ASSERT waits for.
 	waits := map[identity.Key]bool{}
 	var first, last []task
 	for _, t := range creations {
-		if p.asserts[t.Object] != nil || slices.ContainsFunc(t.New.Needs(), func(slot identity.Key) bool { return waits[slot] }) {
-			last, waits[t.Key.Slot()] = append(last, t), true
-		} else {
+		needs := t.New.Needs()
+		if t.Key.Kind.IsSource() {
+			needs = append(needs, identity.Key{Kind: deps.Topic, Name: t.New.Source.Topic.Name})
+		}
+		isSink := t.Key.Kind == identity.Connector && !connect.IsSource(t.New.Statement.Node)
+		if p.asserts[t.Object] == nil && !isSink && !slices.ContainsFunc(needs, func(slot identity.Key) bool { return waits[slot] }) {
 			first = append(first, t)
+			continue
+		}
+		last, waits[t.Key.Slot()] = append(last, t), true
+		if t.Key.Kind.IsSource() {
+			waits[needs[len(needs)-1]] = true
 		}
 	}
 	return append(first, last...)

@@ -48,14 +48,12 @@ func TestTurns(t *testing.T) {
 				}
 				return ksqltest.NoFault
 			})
-			if err := turn(totals+large+orders, 1, "CREATE STREAM ORDERS"); !errors.Is(err, client.ErrOutcomeUnknown) {
-				t.Errorf("a lost reply: got %v", err)
-			}
 			filtered := strings.Replace(large, "100", "200", 1)
 			if err := errors.Join(
-				turn(totals+large+orders, 1, "CREATE TABLE TOTALS"),
-				turn(totals+large+orders, 0, ""),
-				turn(orders+filtered, 1, "unmanaged: table:TOTALS"),
+				turn(large+orders, 2, "CREATE STREAM ORDERS"),
+				turn(orders+filtered, 1, "CREATE OR REPLACE STREAM LARGE"),
+				turn(totals+filtered+orders, 1, "CREATE TABLE TOTALS"),
+				turn(orders+filtered, 0, "unmanaged: table:TOTALS"),
 			); err != nil {
 				t.Error(err)
 			}

@@ -3,6 +3,7 @@ package upgrade
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
@@ -172,7 +173,7 @@ func (c *comparison) source() {
 	}
 	if before.Text() != after.Text() {
 		c.differs = true
-		c.change(Changed, "sink", part{text: ast.QuoteName(before.Text())}, part{text: ast.QuoteName(after.Text())})
+		c.change(Changed, "sink", part{text: quoted(before.Text())}, part{text: quoted(after.Text())})
 	}
 	c.properties()
 	c.columns()
@@ -194,3 +195,6 @@ func kindOf(statement *ast.Node) string {
 	}
 	return kind
 }
+
+// quoted writes a name as KSQL, in memory of its own: the tree's may be pooled.
+func quoted(name string) string { return strings.Clone(ast.QuoteName(name)) }
