@@ -42,16 +42,22 @@ GROUP BY p.depot_code, p.carrier, CONCAT(d.country, '-', SUBSTRING(d.postcode, 1
 HAVING COUNT(*) >= 25 AND SUM(p.base_price) > 1000;`
 )
 
+var fromSelect, emitClause = regexp.MustCompile(`(?is)\bselect\b.*`), regexp.MustCompile(`(?i)\s+emit\s+changes`)
+
+// selectOf returns as much of a statement as another dialect's parser may read.
+func selectOf(statement string) string {
+	return emitClause.ReplaceAllString(fromSelect.FindString(statement), "")
+}
+
 // sharedSelects returns queries that the peers may read too. The recorded ones
 // are many and different, so no branch predictor learns them by heart.
 func sharedSelects() []statementSet {
 	sets := []statementSet{{"short SELECT", []string{shortSelect}}, {"join", []string{joinSelect}}, {"report", []string{reportSelect}}}
-	query, emit := regexp.MustCompile(`(?is)\bselect\b.*`), regexp.MustCompile(`(?i)\s+emit\s+changes`)
 	var recorded []string
 	for _, run := range rows[corpus.Run]("published.jsonl") {
 		for _, statement := range run.Statements {
-			if text := query.FindString(statement.Written); text != "" {
-				recorded = append(recorded, emit.ReplaceAllString(text, ""))
+			if text := selectOf(statement.Written); text != "" {
+				recorded = append(recorded, text)
 			}
 		}
 	}

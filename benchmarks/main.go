@@ -1,7 +1,7 @@
 // Command benchmarks prints how fast ksqldiff is, as ratios measured in one run.
 //
 //	go run .                  # every table
-//	go run . peers scaling    # some of: peers calls scaling sizes command
+//	go run . peers scaling    # some of: peers verdicts calls scaling sizes command
 package main
 
 import (
@@ -32,7 +32,7 @@ func main() {
 	for _, section := range []struct {
 		name  string
 		print func(*table)
-	}{{"peers", peers}, {"calls", calls}, {"scaling", scaling}, {"sizes", sizes}, {"command", command}} {
+	}{{"peers", peers}, {"verdicts", verdicts}, {"calls", calls}, {"scaling", scaling}, {"sizes", sizes}, {"command", command}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), section.name) {
 			fmt.Printf("\n## %s\n\n", section.name)
 			t := &table{tabwriter.NewWriter(os.Stdout, 0, 0, 1, ' ', 0)}

@@ -24,7 +24,8 @@ func normalizers() []func(sql string) (string, error) {
 		func(sql string) (string, error) { return normalize.String(sql) },
 		func(sql string) (string, error) {
 			statement, err := tidb.ParseOneStmt(sql, "", "")
-			if restored.Reset(); err == nil {
+			restored.Reset()
+			if err == nil {
 				err = statement.Restore(format.NewRestoreCtx(format.DefaultRestoreFlags, restored))
 			}
 			return restored.String(), err
