@@ -11,6 +11,8 @@ import (
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/plan"
+	"github.com/ksqldiff/ksqldiff/script"
 )
 
 // sources is the catalog of generated statements.
@@ -47,7 +49,8 @@ func (c comparer) fail(law string, texts ...string) {
 func (c comparer) equal(a, b string) bool {
 	c.Helper()
 	same, err := diff.Equal(a, b, c.options()...)
-	if c.ok(err); same != c.emptyDiff(a, b) {
+	c.ok(err)
+	if same != c.emptyDiff(a, b) {
 		c.fail("Equal and Compare disagree", a, b)
 	}
 	return same
@@ -57,7 +60,8 @@ func (c comparer) equal(a, b string) bool {
 func (c comparer) matches(desired, stored string) bool {
 	c.Helper()
 	same, err := diff.Matches(desired, stored, c.options()...)
-	if c.ok(err); same != c.emptyDiff(stored, desired, diff.Observed()) {
+	c.ok(err)
+	if same != c.emptyDiff(stored, desired, diff.Observed()) {
 		c.fail("Matches and Compare disagree", desired, stored)
 	}
 	return same
@@ -73,7 +77,8 @@ func (c comparer) emptyDiff(old, updated string, opts ...diff.Option) bool {
 		c.fail(err.Error(), old, updated)
 	}
 	for _, o := range report.Objects {
-		if changed := !slices.Contains([]diff.Verdict{diff.Same, diff.Create, diff.Drop}, o.Verdict); changed != (len(o.Changes) > 0) {
+		changed := !slices.Contains([]diff.Verdict{diff.Same, diff.Create, diff.Drop}, o.Verdict)
+		if changed != (len(o.Changes) > 0) && o.Replaces.Kind == "" {
 			c.fail("the changes do not fit the verdict "+string(o.Verdict), old, updated)
 		}
 		if (o.Verdict == diff.Same) != (o.Reason == "") {
@@ -94,6 +99,10 @@ func (l laws) triple(texts [3]string) {
 		c.ok(err)
 	}
 	comparer{laws: l}.agreement(texts[0], texts[1])
+	old, oldErr := script.Parse(texts[0], l.syntax())
+	if updated, err := script.Parse(texts[1], l.syntax()); err == nil && oldErr == nil {
+		l.planned(plan.New(old, updated, plan.WithVersion(l.version), plan.WithCatalog(sources), plan.Prune()))
+	}
 }
 
 func (c comparer) equivalence(texts [3]string) {
@@ -172,7 +181,9 @@ func (l laws) generated(statement gen.Statement, spelling uint64) {
 		}
 	}
 	exact := comparer{l, sources}
-	if rewritten := statement.Rewritten(spelling); !exact.equal(plain, rewritten) || !exact.equal(rewritten, respelled) {
+	// Two spellings of what a server refuses build nothing, and so not the same thing.
+	rewritten, accepted := statement.Rewritten(spelling), len(l.errors(plain)) == 0
+	if accepted && (!exact.equal(plain, rewritten) || !exact.equal(rewritten, respelled)) {
 		exact.fail("a harmless rewrite is not Equal", plain, rewritten)
 	}
 	comparer{laws: l}.agreement(plain, respelled)

@@ -101,6 +101,19 @@ func FuzzMutated(f *testing.F) {
 	})
 }
 
+// FuzzCheck spends all its time on the checker, with definitions that nearly make sense.
+func FuzzCheck(f *testing.F) {
+	for seed := range uint64(40) {
+		f.Add(seed, program(seed), "", uint8(seed))
+	}
+	for _, sql := range awkward {
+		f.Add(uint64(0), []byte{}, sql, uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, seed uint64, changes []byte, more string, version uint8) {
+		under(t, version).checking(mutate(gen.Definition(seed).Respelled(seed), changes) + "\n" + more)
+	})
+}
+
 // FuzzSecrets damages scripts that hold a secret.
 func FuzzSecrets(f *testing.F) {
 	for seed := range uint64(60) {
@@ -138,7 +151,8 @@ func FuzzOrders(f *testing.F) {
 			for _, key := range used {
 				names = append(names, key.Name)
 			}
-			if slices.Sort(names); !slices.Equal(names, want[key.Name]) {
+			slices.Sort(names)
+			if !slices.Equal(names, want[key.Name]) {
 				t.Fatalf("%s needs %v, not %v\n%s", key, want[key.Name], names, &sql)
 			}
 		}

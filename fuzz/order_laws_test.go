@@ -18,17 +18,7 @@ type needs map[identity.Key][]identity.Key
 func needsOf(s *script.Script) needs {
 	all := needs{}
 	for _, d := range s.Definitions {
-		var used []identity.Key
-		for _, name := range d.Reads() {
-			used = append(used, identity.Key{Kind: identity.Source, Name: name})
-		}
-		if d.Key.Kind == identity.Insert {
-			used = append(used, identity.Key{Kind: identity.Source, Name: d.Sink()})
-		}
-		for _, name := range d.Types() {
-			used = append(used, identity.Key{Kind: identity.Type, Name: name})
-		}
-		all[d.Key.Slot()] = slices.DeleteFunc(used, func(key identity.Key) bool { return s.Lookup(key) == nil })
+		all[d.Key.Slot()] = slices.DeleteFunc(d.Needs(), func(key identity.Key) bool { return s.Lookup(key) == nil })
 	}
 	return all
 }

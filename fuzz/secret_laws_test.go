@@ -3,6 +3,7 @@ package fuzz
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/deps"
@@ -11,6 +12,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/normalize"
+	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
@@ -28,6 +30,8 @@ var secretHolders = []string{
 	"EXPLAIN CREATE SINK CONNECTOR c WITH ('connection.password'='" + secret + "'); CREATE TYPE t AS INT;",
 }
 
+var startsQuery = regexp.MustCompile(`(?is)\b(SELECT|INSERT|STREAM|TABLE|TYPE)\b[^;]*` + secret)
+
 func holdsSecret(text string) bool { return strings.Contains(strings.ToUpper(text), secret) }
 
 // secretMoved reports whether a readable statement has the secret where none
@@ -39,7 +43,7 @@ func secretMoved(tree *ast.Tree) (moved bool) {
 			case n.Kind == ast.Define:
 				return false
 			case n.Kind == ast.Set || n.Kind == ast.AlterSystem:
-				if key := n.First.Text(); key == "ksql.streams.sasl.jaas.config" || key == "ssl.key.password" {
+				if key := n.FirstChild().Text(); key == "ksql.streams.sasl.jaas.config" || key == "ssl.key.password" {
 					return false
 				}
 			case n.Kind == ast.Property && (statement.Kind == ast.CreateConnector || statement.Kind == ast.Explain):
@@ -77,8 +81,16 @@ func (l laws) secrecy(original, damaged string) {
 	}
 	check(identity.KeyOf(damaged, l.syntax()))
 	check(identity.FingerprintOf(damaged, l.syntax()))
+	for _, problem := range l.problems(damaged) {
+		check(problem.Message, nil)
+		if !startsQuery.MatchString(damaged) { // a secret that stands in a query is no longer one
+			check(problem.Source, nil)
+		}
+	}
 	s, err := script.Parse(damaged, l.syntax())
-	if check(nil, err); err == nil {
+	check(nil, err)
+	if err == nil {
+		check(plan.New(script.Of(), s, plan.WithCatalog(sources)))
 		check(s.Notices, nil)
 		check(deps.New(s).CreateAll())
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/format"
 	"github.com/ksqldiff/ksqldiff/identity"
@@ -50,11 +49,12 @@ func (l laws) text(sql string) {
 	l.fragments(sql)
 	l.keys(sql)
 	l.formatting(sql)
+	l.checking(sql)
 	if l.canonical(sql) {
 		l.restoring(sql)
 	}
 	if s, err := script.Parse(sql, l.syntax()); l.ok(err) {
-		l.resolving(s)
+		l.planning(s)
 		l.ordering(s)
 	}
 }
@@ -170,43 +170,10 @@ func (l laws) restoring(stored string) {
 	}
 }
 
-// resolving checks that every type which a catalog infers can be written and read.
-func (l laws) resolving(s *script.Script) {
-	for _, c := range []*catalog.Catalog{catalog.New(catalog.Settings{Version: l.version}).With(s), sources.With(s), sources.WithStored(s)} {
-		for _, d := range c.Definitions() {
-			l.keySurvives(d.Key)
-			if d.Source == nil {
-				continue
-			}
-			for _, column := range d.Source.Columns {
-				if _, err := ast.ParseType(column.Type.String()); column.Type.Known() && err != nil {
-					l.Fatalf("the type %s cannot be read: %v\n%s", column.Type, err, d.Statement)
-				}
-			}
-		}
-	}
-}
-
 func (l laws) canonicalText(sql string) string {
 	canonical, err := normalize.String(sql, l.syntax())
 	if err != nil {
 		l.Fatalf("%v\n%s", err, sql)
 	}
 	return canonical
-}
-
-// resolves checks that the catalog finds no fault in a valid definition, and
-// knows the type of each of its columns.
-func (l laws) resolves(sql string) {
-	s, err := script.Parse(sql, l.syntax())
-	if err != nil {
-		l.Fatalf("%v\n%s", err, sql)
-	}
-	d := sources.Resolve(s.Definitions[0])
-	if faults := slices.Concat(d.Missing, d.Problems); len(faults) > 0 {
-		l.Fatalf("%v\n%s", faults, sql)
-	}
-	if d.Source != nil && slices.ContainsFunc(d.Source.Columns, func(c catalog.Column) bool { return !c.Type.Known() }) {
-		l.Fatalf("a column's type is unknown: %v\n%s", d.Source.Columns, sql)
-	}
 }

@@ -74,3 +74,18 @@ func TestExcludesTakeFoldersFilesAndGlobs(t *testing.T) {
 		}
 	}
 }
+
+func FuzzProject(f *testing.F) {
+	for _, seed := range []string{text, "", "---\n", "vars: &a {b: *a}", "paths: |\n  a\n", "? a\n: b", "<<: *x", "paths: !!str a"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		p, err := project.Parse(text, "")
+		var placed *syntax.Error
+		if err != nil && (!errors.As(err, &placed) || placed.Line < 1 || placed.Column < 1) || err == nil && p == nil {
+			t.Fatalf("got %v, %v", p, err)
+		} else if err == nil {
+			p.Excludes(text[:min(len(text), 100)])
+		}
+	})
+}
