@@ -29,7 +29,7 @@ func command(t *table) {
 	run := func(cores int, program string, args ...string) func() {
 		return func() {
 			cmd := exec.Command(program, args...)
-			cmd.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
+			cmd.Dir, cmd.Env = filepath.Join(dir, "repository"), append(os.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
 			check(cmd.Run())
 		}
 	}
@@ -37,16 +37,26 @@ func command(t *table) {
 	cores := runtime.GOMAXPROCS(0)
 
 	t.header("Command", "Time", "Compared with", "Ratio")
-	costs := race(run(cores, ksqldiff, "normalize", write("one.sql", shortSelect)), run(cores, empty))
+	costs := race(run(cores, ksqldiff, "normalize", write("repository/one.sql", shortSelect)), run(cores, empty))
 	t.row("normalize, one statement", costs[0].time(), "an empty Go program (goal 2x)", ratio(costs[0].nanoseconds, costs[1].nanoseconds))
 
-	script, _ := pipeline(6000, 18)
-	for i, statement := range strings.SplitAfter(script, "\n") {
-		write(fmt.Sprintf("folder/%d.sql", i), statement)
+	for _, count := range []int{600, 6000} {
+		script, _ := pipeline(count, 18)
+		for i, statement := range strings.SplitAfter(script, "\n") {
+			write(fmt.Sprintf("repository/%d/%d.sql", count, i), statement)
+		}
 	}
-	folder := filepath.Join(dir, "folder")
-	for _, args := range [][]string{{"normalize", folder}, {"fmt", folder}, {"id", folder}, {"schema", folder}, {"graph", folder}, {"diff", folder, folder}, {"plan", "--from", folder, folder}} {
-		costs := race(run(cores, ksqldiff, args...), run(1, ksqldiff, args...))
-		t.row(args[0]+", 6,000 files", costs[0].time(), fmt.Sprintf("one core instead of %d", cores), ratio(costs[1].nanoseconds, costs[0].nanoseconds)+" faster")
+	for _, line := range []string{"init -q", "add -A", "-c user.name=b -c user.email=b@example.com commit -qm base"} {
+		run(cores, "git", strings.Fields(line)...)()
+	}
+	for _, line := range []string{
+		"normalize N", "fmt N", "id N", "schema N", "graph N", "check N", "diff N N", "plan --from N N", "review --base HEAD N",
+	} {
+		large, small := strings.Fields(strings.ReplaceAll(line, " N", " 6000")), strings.Fields(strings.ReplaceAll(line, " N", " 600"))
+		if wanted(large[0]) {
+			costs := race(run(cores, ksqldiff, large...), run(1, ksqldiff, large...), run(cores, ksqldiff, small...))
+			t.row(large[0]+", 6,000 files", costs[0].time(), fmt.Sprintf("one core instead of %d; 600 files", cores),
+				ratio(costs[1].nanoseconds, costs[0].nanoseconds)+" faster; "+ratio(costs[0].nanoseconds, costs[2].nanoseconds))
+		}
 	}
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 	"math"
+	"strings"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
-	"github.com/ksqldiff/ksqldiff/deps"
+	checker "github.com/ksqldiff/ksqldiff/check"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/format"
 	"github.com/ksqldiff/ksqldiff/normalize"
@@ -35,7 +35,8 @@ func scaling(t *table) {
 	}
 	t.header(header...)
 	for _, c := range definitionCalls {
-		if row := []string{c.name}; wanted(c.name) {
+		if wanted(c.name) {
+			row := []string{c.name}
 			for _, shape := range shapes {
 				_, cell := growth(c.on(shape.make(shape.size)), c.on(shape.make(10*shape.size)))
 				row = append(row, cell)
@@ -47,30 +48,61 @@ func scaling(t *table) {
 
 // sizes prints the calls on whole scripts, and what ten times the script costs.
 func sizes(t *table) {
-	t.header("Call", "600 objects of 18 columns", "10 × objects: time / memory", "10 × columns: time / memory")
-	for _, c := range []struct {
-		name    string
-		prepare func(old, updated string) func()
+	shapes := []struct {
+		name string
+		make func(scale int) (old, updated string)
 	}{
-		{"normalize", func(old, _ string) func() { return func() { must(normalize.String(old)) } }},
-		{"format", func(old, _ string) func() { return func() { must(format.String(old)) } }},
-		{"script", func(old, _ string) func() { return func() { must(script.Parse(old)) } }},
-		{"catalog", func(old, _ string) func() { return func() { must(catalog.Parse(old)) } }},
-		{"Equal", func(old, updated string) func() { return func() { must(diff.Equal(old, updated)) } }},
-		{"diff, from text", func(old, updated string) func() { return func() { must(diff.Compare(old, updated)) } }},
-		{"plan, from text", func(old, updated string) func() {
-			return func() { must(plan.New(must(script.Parse(old)), must(script.Parse(updated)))) }
-		}},
-		{"create order", func(old, _ string) func() {
-			parsed := must(script.Parse(old))
-			return func() { must(deps.New(parsed).CreateAll()) }
-		}},
-	} {
-		if wanted(c.name) {
-			small := c.prepare(pipeline(600, 18))
-			base, objects := growth(small, c.prepare(pipeline(6000, 18)))
-			_, columns := growth(small, c.prepare(pipeline(600, 180)))
-			t.row(c.name, base.time(), objects, columns)
-		}
+		{"objects", func(scale int) (string, string) { return pipeline(600*scale, 18) }},
+		{"columns", func(scale int) (string, string) { return pipeline(600, 18*scale) }},
+		{"chained types", chainedTypes}, {"SETs", manySettings},
 	}
+	header := []string{"Call", "600 objects of 18 columns"}
+	for _, shape := range shapes {
+		header = append(header, "10 × "+shape.name)
+	}
+	t.header(header...)
+	for _, c := range []struct {
+		name string
+		call func(old, updated string)
+	}{
+		{"normalize", func(old, _ string) { must(normalize.String(old)) }},
+		{"format", func(old, _ string) { must(format.String(old)) }},
+		{"check", func(old, _ string) { checker.String(old) }},
+		{"diff", func(old, updated string) { must(diff.Compare(old, updated)) }},
+		{"plan", func(old, updated string) { must(plan.New(must(script.Parse(old)), must(script.Parse(updated)))) }},
+		{"plan from nothing", func(old, _ string) { must(plan.New(script.Of(), must(script.Parse(old)))) }},
+	} {
+		if !wanted(c.name) {
+			continue
+		}
+		row := []string{c.name}
+		for i, shape := range shapes {
+			on := func(scale int) func() {
+				old, updated := shape.make(scale)
+				return func() { c.call(old, updated) }
+			}
+			base, cell := growth(on(1), on(10))
+			if i == 0 {
+				row = append(row, base.time())
+			}
+			row = append(row, cell)
+		}
+		t.row(row...)
+	}
+}
+
+// chainedTypes returns types that each hold the one before, and the same with the innermost edited.
+func chainedTypes(scale int) (old, updated string) {
+	old = "create type t0 as int;\n" + list(150*scale, "\n", func(i int) string {
+		return fmt.Sprintf("create type t%d as struct<n int, inner_%[1]d t%d>;", i+1, i)
+	})
+	return old, strings.Replace(old, "as int", "as bigint", 1)
+}
+
+// manySettings returns queries that each have a SET before them, and the same with one edited.
+func manySettings(scale int) (old, updated string) {
+	old = declared("raw", 4) + list(300*scale, "\n", func(i int) string {
+		return fmt.Sprintf("set 'max.poll.records'='%d'; create stream q%[1]d as select * from raw where field_1 > %[1]d;", i+1)
+	})
+	return old, strings.Replace(old, "> 1;", "> 2;", 1)
 }

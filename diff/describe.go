@@ -80,19 +80,26 @@ func compareSingle(old, updated string, w *engine.World, o *options) *Report {
 	if a == nil || b == nil || a.Key != b.Key {
 		return nil
 	}
-	before, after := w.Resolve(a, &memory.Arena), w.Resolve(b, &memory.Arena)
+	after := w.Resolve(b, &memory.Arena)
+	before := after
+	if !a.Statement.Equal(b.Statement.Node) {
+		before = w.ResolveOld(a, after, &memory.Arena)
+	}
 	if before.UsesItself() || after.UsesItself() {
 		return nil
 	}
 	s := singles.Get(0)
 	s.Find(before, after, o.routing(w))
+	if before != after && s.Objects[0].Verdict == upgrade.Same { // that holds only if the old one has no fault either
+		s.Find(w.Resolve(a, &memory.Arena), after, o.routing(w))
+	}
 	both := &struct {
 		Report
 		objects [1]Object
 	}{}
 	object := &both.objects[0]
 	*object, both.Objects = Describe(&s.Routes, s.Objects[0]), both.objects[:]
-	object.ID.Name, object.ID.Query = strings.Clone(object.ID.Name), strings.Clone(object.ID.Query)
+	object.ID.Name = strings.Clone(object.ID.Name)
 	object.Name = object.ID.Name
 	s.hazards = hazard.Append(s.hazards, &s.Routes)
 	object.Hazards = slices.Grow(object.Hazards, len(s.hazards))

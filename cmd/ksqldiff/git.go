@@ -20,38 +20,50 @@ func git(ctx context.Context, environment []string, stdin string, args ...string
 	return string(out), err
 }
 
-// checkOut copies a revision's scripts, schemas and links into an empty folder, and returns
-// the place there that stands for the working directory. The repository stays as it is.
-func checkOut(ctx context.Context, revision, folder string) (string, error) {
-	prefix, err := git(ctx, nil, "", "rev-parse", "--show-prefix")
-	if err != nil {
-		return "", err
-	}
-	commit, err := git(ctx, nil, "", "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
-	if err != nil {
-		return "", fmt.Errorf("git knows no revision %s; a shallow clone has to fetch it first", revision)
-	}
-	index, tree := []string{"GIT_INDEX_FILE=" + filepath.Join(folder, "index")}, filepath.Join(folder, "tree")
-	if _, err := git(ctx, index, "", "read-tree", "--no-sparse-checkout", strings.TrimSpace(commit)); err != nil {
-		return "", err
-	}
-	listing, err := git(ctx, index, "", "ls-files", "-z", "--stage", ":/")
-	if err != nil {
-		return "", err
-	}
-	var wanted strings.Builder
-	for entry := range strings.SplitSeq(listing, "\x00") {
-		const linkMode, extensions = "120000", " .sql .ksql .yaml .avsc .proto .json "
-		_, name, _ := strings.Cut(entry, "\t")
-		if strings.HasPrefix(entry, linkMode) || strings.Contains(extensions, " "+strings.ToLower(filepath.Ext(name))+" ") {
-			wanted.WriteString(name + "\x00")
-		}
-	}
-	_, err = git(ctx, index, wanted.String(), "checkout-index", "-z", "--stdin", "--prefix="+tree+"/")
-	return filepath.Join(tree, strings.TrimSuffix(prefix, "\n")), err
+// revision copies parts of a git revision into a folder. The repository stays as it is.
+type revision struct {
+	ctx   context.Context
+	index []string // the environment in which git uses an index of the revision
+	tree  string
+	// here is the place in tree that stands for the working directory.
+	here string
 }
 
-func isInRepository(ctx context.Context, path string) bool {
-	_, err := git(ctx, nil, "", "ls-files", "--", path)
-	return err == nil
+// openRevision needs an empty folder.
+func openRevision(ctx context.Context, name, folder string) (*revision, error) {
+	prefix, err := git(ctx, nil, "", "rev-parse", "--show-prefix")
+	if err != nil {
+		return nil, err
+	}
+	tree, err := git(ctx, nil, "", "rev-parse", "--verify", "--end-of-options", name+"^{tree}")
+	if err != nil {
+		return nil, fmt.Errorf("git knows no revision %s; a shallow clone has to fetch it first", name)
+	}
+	r := &revision{ctx: ctx, index: []string{"GIT_INDEX_FILE=" + filepath.Join(folder, "index")}, tree: filepath.Join(folder, "tree")}
+	r.here = filepath.Join(r.tree, strings.TrimSuffix(prefix, "\n"))
+	_, err = git(ctx, r.index, "", "read-tree", "--no-sparse-checkout", strings.TrimSpace(tree))
+	return r, err
+}
+
+// copy returns where a file or folder of the revision now is, or "" if the revision lacks it.
+func (r *revision) copy(path string) (string, error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil { // git does not look through a link
+		path = target
+	}
+	path = relative(path)
+	listing, err := git(r.ctx, r.index, "", "ls-files", "-z", "--stage", "--", ":(literal)"+path)
+	const linkMode = "120000"
+	if strings.Contains("\x00"+listing, "\x00"+linkMode) { // which may lead anywhere in the repository
+		listing, err = git(r.ctx, r.index, "", "ls-files", "-z", "--stage", ":/")
+	}
+	if err != nil || listing == "" {
+		return "", err
+	}
+	var names strings.Builder
+	for entry := range strings.SplitSeq(strings.TrimSuffix(listing, "\x00"), "\x00") {
+		_, name, _ := strings.Cut(entry, "\t")
+		names.WriteString(name + "\x00")
+	}
+	_, err = git(r.ctx, r.index, names.String(), "checkout-index", "--force", "-z", "--stdin", "--prefix="+r.tree+"/")
+	return filepath.Join(r.here, path), err
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/check"
 	"github.com/ksqldiff/ksqldiff/diff"
+	"github.com/ksqldiff/ksqldiff/internal/project"
 	"github.com/ksqldiff/ksqldiff/internal/render"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/schema"
@@ -56,6 +56,9 @@ func (a *app) reviewCommand() *cobra.Command {
 // review copies the base revision into an empty folder.
 func (o *outside) review(base, copied string, paths []string, allowed []apply.Option) (*render.Review, error) {
 	own, err := o.orProjects(paths)
+	if slices.Contains(own, stdinPath) {
+		err = errors.New("a revision has no standard input to compare with")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +66,7 @@ func (o *outside) review(base, copied string, paths []string, allowed []apply.Op
 	if err != nil {
 		return nil, err
 	}
-	then, err := checkOut(o.cmd.Context(), base, copied)
+	then, err := openRevision(o.cmd.Context(), base, copied)
 	if err != nil {
 		return nil, err
 	}
@@ -109,21 +112,23 @@ func unlessExplained(err error, problems []check.Problem) []string {
 }
 
 // readBase reads the scripts as they were, under that revision's own project file and schemas.
-func (o *outside) readBase(review *render.Review, folder string, paths []string, settings *catalog.Settings) (*script.Script, error) {
-	then, err := readProject(folder, o.envFlag)
-	if err != nil { // the file or the environment is new, or is being mended
-		then = o.project
+func (o *outside) readBase(review *render.Review, base *revision, paths []string, settings *catalog.Settings) (*script.Script, error) {
+	then := o.project // unless the revision has one that can be read
+	if path, _ := base.copy(project.FileName); path != "" {
+		if earlier, err := readProject(filepath.Dir(path), o.envFlag); err == nil {
+			then = earlier
+		}
 	}
 	if len(paths) == 0 {
-		paths = slices.Concat(then.Paths, o.project.Paths) // a file that is reached twice is read once
+		paths = slices.Compact(slices.Concat(then.Paths, o.project.Paths)) // a file that is reached twice is read once
 	}
 	var present []string
 	for _, path := range paths {
-		if !filepath.IsLocal(relative(path)) && !isInRepository(o.cmd.Context(), path) || path == stdinPath {
-			return nil, errors.New(path + " is outside the repository, so the base revision does not have it")
-		}
-		if _, err := os.Lstat(filepath.Join(folder, relative(path))); !errors.Is(err, fs.ErrNotExist) {
-			present = append(present, filepath.Join(folder, relative(path)))
+		copied, err := base.copy(path)
+		if err != nil {
+			return nil, err
+		} else if copied != "" {
+			present = append(present, copied)
 		}
 	}
 	files, err := script.ReadFiles(present...)
@@ -131,14 +136,16 @@ func (o *outside) readBase(review *render.Review, folder string, paths []string,
 		return nil, err
 	}
 	for i := range files {
-		files[i].Name, _ = filepath.Rel(folder, files[i].Name) // it was joined to that
+		files[i].Name, _ = filepath.Rel(base.here, files[i].Name) // it was joined to that
 	}
 	files = slices.DeleteFunc(files, func(file script.File) bool { return then.Excludes(file.Name) })
 	for i := range files {
 		files[i].Name = review.Base + ":" + files[i].Name
 	}
 	if dir := o.schemasDir(); dir != "" {
-		settings.EarlierSchemas, _ = schema.Dir(filepath.Join(folder, relative(dir))) // nil if the folder is new
+		if copied, _ := base.copy(dir); copied != "" { // else the folder is new, or not in the repository
+			settings.EarlierSchemas, _ = schema.Dir(copied)
+		}
 	}
 	old, faults := o.parse(files, o.syntaxOptions(then))
 	if faults != nil {

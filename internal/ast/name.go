@@ -37,7 +37,7 @@ func QuoteName(name string) string {
 	if kind, bare := bareWord(name); bare && kind < firstSometimesReserved {
 		return name
 	}
-	return string(appendQuoted(nil, name, '`'))
+	return quoted(name, "`")
 }
 
 // QuoteQueryID leaves lower case bare, unlike [QuoteName]: servers to 5.5 keep the case
@@ -50,7 +50,11 @@ func QuoteQueryID(id string) string {
 }
 
 // QuoteString writes a value as a KSQL string.
-func QuoteString(value string) string { return string(appendQuoted(nil, value, '\'')) }
+func QuoteString(value string) string { return quoted(value, "'") }
+
+func quoted(text, quote string) string {
+	return quote + strings.ReplaceAll(text, quote, quote+quote) + quote
+}
 
 // bareWord reports whether name reads back as one word, and which.
 func bareWord(name string) (kind tokenKind, bare bool) {

@@ -1,6 +1,10 @@
 package ast
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/ksqldiff/ksqldiff/internal/pool"
+)
 
 // Span is a range of bytes in a [File]. A node that was not parsed has none.
 type Span struct{ Start, End int32 }
@@ -186,9 +190,15 @@ func (n *Node) String() string {
 	if n == nil {
 		return ""
 	}
-	var buf [256]byte
-	return string(Printer{}.Append(buf[:0], n))
+	size := int(n.Span.End - n.Span.Start)
+	buffer := buffers.Get(size)
+	*buffer = Printer{}.Append((*buffer)[:0], n)
+	text := string(*buffer)
+	buffers.Put(buffer, len(text))
+	return text
 }
+
+var buffers pool.Pool[[]byte]
 
 // tooDeep returns a descendant that lies more than limit levels down, or nil.
 func (n *Node) tooDeep(limit int) *Node {

@@ -36,7 +36,7 @@ func (f *flow) absorb(other flow) bool {
 
 // follower spreads flows until nothing changes, as an INSERT INTO can make a loop.
 type follower struct {
-	*assessor
+	assessor
 	flows   map[string]*flow
 	readers map[string][]*route.Object
 	waiting []*route.Object
@@ -46,7 +46,7 @@ type follower struct {
 }
 
 func (a *assessor) followDownstream() {
-	f := follower{assessor: a}
+	f := follower{assessor: *a}
 	for _, o := range a.Objects {
 		if origin := f.origin(o); origin.rows != nil || origin.columns != nil {
 			f.send(outputOf(a.After, o.New), origin)
@@ -74,6 +74,7 @@ func (a *assessor) followDownstream() {
 			f.report(o)
 		}
 	}
+	a.all = f.all
 }
 
 // origin returns what an object's own changes do to the records that it adds to its old ones.

@@ -178,13 +178,16 @@ type Single struct {
 	Routes
 	object  Object
 	objects [1]*Object
+	changes [4]upgrade.Change
 }
 
 // Find decides the route, if both definitions were resolved against opts.Outside.
 func (s *Single) Find(old, updated *engine.Definition, opts Options) {
 	r, o, w := &s.Routes, &s.object, opts.Outside
+	*o = Object{}
 	r.Options = opts
 	r.Comparer = upgrade.Comparer{Outside: w, Before: w, After: w, Exact: opts.HasCatalog, AllTypes: opts.HasCatalog}
+	r.Spare = s.changes[:0]
 	o.stand(old)
 	o.New, s.objects[0] = updated, o
 	r.Objects = s.objects[:]

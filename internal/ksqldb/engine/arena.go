@@ -20,6 +20,8 @@ type Arena struct {
 	types       arena.Slab[*catalog.Type]
 	text        arena.Text
 
+	unchecked bool // see [World.ResolveOld]
+
 	// These serve one query at a time.
 	analysis  analysis
 	arguments []function.Argument

@@ -79,6 +79,14 @@ func (w *World) Resolve(d *script.Definition, arena *Arena) *Definition {
 	return resolved
 }
 
+// ResolveOld is [World.Resolve] for what updated replaces. Its faults matter only beside
+// those of updated, so if that has none, the checks that build nothing are spared.
+func (w *World) ResolveOld(d *script.Definition, updated *Definition, arena *Arena) *Definition {
+	arena.unchecked = len(updated.Findings) == 0
+	defer func() { arena.unchecked = false }()
+	return w.Resolve(d, arena)
+}
+
 // ResolveStored is [World.Resolve] for text that a server stored.
 func (w *World) ResolveStored(d *script.Definition, arena *Arena) *Definition {
 	stored := World{Environment: w.Environment, base: w, stored: true}
@@ -128,7 +136,9 @@ func (r resolver) source() {
 		r.declareColumns()
 	}
 	r.applyWrapping()
-	r.checkRecords()
+	if !r.arena.unchecked {
+		r.checkRecords()
+	}
 }
 
 // finish does what depends on the definitions before it, or on a server's description.

@@ -80,6 +80,10 @@ func (r resolver) analyzeQuery(query *ast.Node) {
 	*a = analysis{resolver: r, Query: r.Plan}
 	a.Tree, a.Exact = r.arena.clone(query), release.NamedKeys.In(r.world.Version)
 	a.Grouped, a.window = query.Child(ast.GroupBy) != nil, a.Tree.Child(ast.Window)
+	if a.Grouped {
+		const usual = 6
+		a.Aggregates = r.arena.links.Take(usual)[:0]
+	}
 	a.readFrom()
 	a.resolveItems(query.Child(ast.Select))
 	for clause := range a.Tree.Children() {
@@ -87,10 +91,12 @@ func (r resolver) analyzeQuery(query *ast.Node) {
 	}
 	a.findKeys()
 	a.project()
-	if a.Grouped {
+	if a.Grouped && !r.arena.unchecked {
 		a.checkGrouping()
 	}
-	a.checkSources()
+	if !r.arena.unchecked {
+		a.checkSources()
+	}
 	a.setWindow()
 	a.Source.doubtful = a.Source.doubtful || a.confused
 }

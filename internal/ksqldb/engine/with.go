@@ -31,7 +31,9 @@ func (r resolver) readProperties() {
 	fields, next := s.Layout.Fields(), 0
 	for p := range written.Children() {
 		key, value := p.Text(), p.Operand().Text()
-		r.checkProperty(p)
+		if !r.arena.unchecked {
+			r.checkProperty(p)
+		}
 		for next < len(LayoutKeys) && LayoutKeys[next] < key { // both lists are sorted
 			next++
 		}

@@ -28,8 +28,13 @@ func Join(stem string, number int) string {
 	if number == 0 && stem != Generated {
 		return stem
 	}
+	if stem == Generated && number < len(firstGenerated) {
+		return firstGenerated[number]
+	}
 	return stem + "_" + strconv.Itoa(number)
 }
+
+var firstGenerated = [...]string{Generated + "_0", Generated + "_1", Generated + "_2", Generated + "_3", Generated + "_4"}
 
 // Respell returns how [Join] writes a name that it would write differently, such
 // as A for A_0, and "" for any other.

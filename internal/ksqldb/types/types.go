@@ -104,7 +104,7 @@ func OfNumber(text string, version syntax.Version) *catalog.Type {
 	case len(whole) <= alwaysInteger:
 		return catalog.Integer
 	}
-	if _, err := strconv.ParseInt(text, 10, 32); err == nil {
+	if n, _ := strconv.ParseInt(text, 10, 64); n == int64(int32(n)) { // the parser has seen that it fits 64 bits
 		return catalog.Integer
 	}
 	return catalog.BigInt

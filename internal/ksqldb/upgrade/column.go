@@ -94,7 +94,7 @@ func columnPart(column *engine.Column, withType bool) part {
 	if column == nil {
 		return part{}
 	}
-	text := strings.Clone(label(column)) // the name may be in pooled memory
+	text := label(column)
 	switch node := column.Node; {
 	case column.Value == nil:
 		text += " " + column.Type.String()
@@ -111,6 +111,8 @@ func columnPart(column *engine.Column, withType bool) part {
 		text = node.String()
 	case column.Value.String() != text: // one of a star's columns
 		text = column.Value.String() + " AS " + text
+	default:
+		text = strings.Clone(text) // the name may be in pooled memory
 	}
 	if withType {
 		text += " /* " + column.Type.String() + " */"

@@ -37,7 +37,7 @@ type comparison struct {
 func (c *comparison) run(spelledAlike bool) {
 	switch c.updated.Key.Kind {
 	case identity.Type:
-		c.customType()
+		c.customType(spelledAlike)
 	case identity.Connector:
 		c.connector()
 		spelledAlike = len(c.Changes) == 0
@@ -45,8 +45,9 @@ func (c *comparison) run(spelledAlike bool) {
 		c.source()
 	}
 	if len(c.Changes) == 0 {
-		switch faulty := len(c.updated.Refusals()) > 0; {
-		case faulty && (!c.Observed && !spelledAlike || c.newRefusal() != nil && (!c.Observed || c.usesChanged(c.updated))):
+		switch {
+		case !c.Observed && !spelledAlike && len(c.old.Refusals())+len(c.updated.Refusals()) > 0: // what is refused builds nothing
+		case c.newRefusal() != nil && (!c.Observed || c.usesChanged(c.updated)):
 		case !c.Exact && !spelledAlike:
 			c.assume("only a catalog can show that the two spellings mean the same")
 		default:
@@ -60,9 +61,10 @@ func (c *comparison) run(spelledAlike bool) {
 
 // newRefusal returns a fault of the new statement that the old one does not have, or nil.
 func (c *comparison) newRefusal() *finding.Finding {
-	for _, refusal := range c.updated.Refusals() {
-		if !hasFault(c.old, refusal) {
-			return &refusal
+	refusals := c.updated.Refusals()
+	for i := range refusals {
+		if !hasFault(c.old, refusals[i]) {
+			return &refusals[i]
 		}
 	}
 	return nil
@@ -127,6 +129,9 @@ func newChange(action, path string, before, after part) Change {
 }
 
 func (c *comparison) change(action, path string, before, after part) {
+	if c.Changes == nil {
+		c.Changes = c.Spare
+	}
 	c.Changes = append(c.Changes, newChange(action, path, before, after))
 }
 
@@ -134,17 +139,21 @@ func (c *comparison) changeNodes(path string, before, after *ast.Node) {
 	c.change(Changed, path, part{before.String(), before}, part{after.String(), after})
 }
 
-func (c *comparison) customType() {
+func (c *comparison) customType(spelledAlike bool) {
+	const reason = "a type cannot be replaced; sources that use it keep the old one until they are recreated"
 	before, after := c.old.Type, c.updated.Type
-	if !c.typesDiffer(before, after) {
-		return
-	}
 	oldNode, newNode := c.old.Statement.Type(), c.updated.Statement.Type()
-	if oldNode.Equal(newNode) { // only a type inside it has changed, and that one shows how
+	switch {
+	case spelledAlike && !c.Observed: // a type inside it has changed, and that one shows how
 		c.change(Changed, "type", part{oldNode.String(), oldNode}, part{newNode.String() + " /* redefined */", newNode})
-	} else if !c.nestedChanges("type", before, after, oldNode, newNode) {
+		c.refuse(true, reason)
+		return
+	case !c.typesDiffer(before, after):
+		return
+	case !c.nestedChanges("type", before, after, oldNode, newNode):
 		c.change(Changed, "type", part{before.String(), oldNode}, part{after.String(), newNode})
 	}
+	c.refuse(types.Conflict(before, after), reason)
 }
 
 // typesDiffer compares written types. A server's description has holes, which

@@ -8,7 +8,6 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/types"
 )
 
 // InsertReason is why an INSERT INTO is never changed in place.
@@ -18,8 +17,7 @@ const InsertReason = "an INSERT INTO query cannot be replaced, only stopped and 
 func (c *comparison) gates() {
 	switch c.updated.Key.Kind {
 	case identity.Type:
-		c.refuse(types.Conflict(c.old.Type, c.updated.Type),
-			"a type cannot be replaced; sources that use it keep the old one until they are recreated")
+		c.suspect(Recreate, "only a catalog can tell whether the two spellings give one type")
 		return
 	case identity.Connector:
 		if slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Action != Masked }) {

@@ -83,8 +83,8 @@ type Comparer struct {
 	Observed bool
 	// Written holds the sinks of the INSERT INTO queries that both sides have.
 	Written map[string]bool
-	// Arena may be nil.
-	Arena *engine.Arena
+	// Spare is room for the changes of a caller that keeps one outcome at a time.
+	Spare []Change
 
 	changed map[identity.Key]*Outcome
 }
@@ -187,10 +187,7 @@ func (c *comparison) reconcile() {
 	e.Reporting = true
 	e.Resolvable = c.Exact && stored.Plan != nil && stored.Plan.Exact && desired.Plan != nil && desired.Plan.Exact
 	e.ColumnsKnown = c.After.Schemas != nil && desired.Source != nil && !desired.Source.Partial && !desired.Source.Observed
-	e.Expands = func(name string) bool {
-		_, known := c.After.Type(name)
-		return known || c.AllTypes
-	}
+	e.Expands = c.Comparer.expands
 	clone := *stored.Definition
 	clone.Statement.Node = stored.Statement.Clone()
 	e.Reconcile(clone.Statement.Node, desired.Statement.Node)
@@ -202,7 +199,12 @@ func (c *comparison) reconcile() {
 	if stored.Rebuilt {
 		c.Inexact = append(c.Inexact, "the server keeps no text for it, and its description leaves things out")
 	}
-	c.old = c.Before.ResolveStored(&clone, c.Arena)
+	c.old = c.Before.ResolveStored(&clone, nil)
+}
+
+func (c *Comparer) expands(customType string) bool {
+	_, known := c.After.Type(customType)
+	return known || c.AllTypes
 }
 
 func wrapping(d *engine.Definition) string { return setting.Wrapping(d.Statement.Node, d.Settings) }
