@@ -11,6 +11,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/apply"
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/client"
+	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/ksqltest"
@@ -112,5 +113,74 @@ func TestACancelWaitsForTheReply(t *testing.T) {
 	result, err := apply.Reconcile(ctx, f.client, parse(t, a+b))
 	if !errors.Is(err, context.Canceled) || len(result.Done) != 1 || len(result.Pending) != 1 {
 		t.Errorf("got %v, %v", result, err)
+	}
+}
+
+func TestASecondApplyWaitsForAQueryToClose(t *testing.T) {
+	f := newFixture(t, syntax.Version{})
+	f.exec(a + b)
+	f.Inject(func(ksqltest.Request) ksqltest.Fault { return ksqltest.SlowClose })
+	if _, err := f.newClient().Execute(t.Context(), []string{"DROP STREAM b", b}, nil); !errors.Is(err, client.ErrBusy) {
+		t.Fatalf("got %v", err)
+	}
+	f.Inject(nil)
+	if _, err := apply.Reconcile(t.Context(), f.client, parse(t, a+b)); err != nil {
+		t.Fatal(err)
+	}
+	f.checkSettled(a + b)
+}
+
+func TestRowsAreWrittenOnce(t *testing.T) {
+	const seeded = a + "INSERT INTO a VALUES ('k', 1);"
+	for fault, want := range map[ksqltest.Fault]struct {
+		sent    int
+		unknown bool
+	}{
+		ksqltest.LoseReply: {sent: 1}, ksqltest.FailBefore: {sent: 2}, ksqltest.Fenced: {sent: 2},
+		ksqltest.FailPartWay: {sent: 1, unknown: true},
+	} {
+		f, sent := newFixture(t, syntax.Version{}), 0
+		f.Inject(func(r ksqltest.Request) ksqltest.Fault {
+			if !changes(r) || !strings.Contains(r.KSQL, "VALUES") {
+				return ksqltest.NoFault
+			}
+			sent++
+			return map[int]ksqltest.Fault{1: fault}[sent]
+		})
+		result, err := apply.Reconcile(t.Context(), f.client, parse(t, seeded))
+		holds, _ := f.client.HasRecords(t.Context(), "A")
+		if sent != want.sent || (err != nil) != want.unknown || (len(result.Unknown) == 1) != want.unknown || holds == want.unknown {
+			t.Errorf("fault %d: sent %d times, and got %v, %v", fault, sent, result, err)
+		}
+	}
+}
+
+func TestAPausedQueryIsPausedAgainAfterARestart(t *testing.T) {
+	const total = "CREATE TABLE n AS SELECT id, SUM(v) AS n FROM a GROUP BY id;"
+	f := newFixture(t, syntax.Version{})
+	f.exec(a + total + "PAUSE ALL")
+	f.converge(a + strings.Replace(total, "SUM", "MAX", 1))
+	if query := f.State().Queries[0]; query.Status != cluster.Paused || !strings.Contains(query.Text, "MAX") {
+		t.Errorf("got %+v", query)
+	}
+}
+
+func TestAnothersChangeStopsOnlyWhatItTouches(t *testing.T) {
+	for other, want := range map[string]error{
+		"CREATE TYPE t AS INT": nil, c: nil, "CREATE STREAM c AS SELECT id, v + 1 AS w FROM b": apply.ErrStateMoved,
+	} {
+		f := newFixture(t, syntax.Version{})
+		f.exec(a + b)
+		f.Inject(func(r ksqltest.Request) ksqltest.Fault {
+			if !changes(r) {
+				return ksqltest.NoFault
+			}
+			f.Inject(nil)
+			f.exec(other)
+			return ksqltest.Fenced
+		})
+		if _, err := apply.Reconcile(t.Context(), f.client, parse(t, a+b+c)); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", other, err, want)
+		}
 	}
 }

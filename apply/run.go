@@ -81,11 +81,14 @@ func (e *execution) sendAll(ctx context.Context) error {
 	return nil
 }
 
-// isHalfway reports whether a step of the current group has removed something.
+// isHalfway reports whether the current group has removed something, and has more to create.
 func (e *execution) isHalfway() bool {
-	return slices.ContainsFunc(e.Done, func(s plan.Step) bool {
-		return s.Group == e.Pending[0].Group && (s.Action == deps.Drop || s.Action == deps.Terminate)
-	})
+	has := func(steps []plan.Step, actions ...deps.Action) bool {
+		return slices.ContainsFunc(steps, func(s plan.Step) bool {
+			return s.Group == e.Pending[0].Group && slices.Contains(actions, s.Action)
+		})
+	}
+	return has(e.Done, deps.Drop, deps.Terminate) && has(e.Pending, deps.Create, deps.Replace, deps.Restart)
 }
 
 func (e *execution) advance(count int) {

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
@@ -47,7 +49,31 @@ func versionOf(info cluster.Info) syntax.Version {
 //
 // A failure to list connectors, properties, topics or functions is no error: the
 // state marks that part as unknown. A DEGRADED server is an error.
+//
+// A dropped source's query can take 45 seconds to close, and the server takes no command
+// meanwhile. State waits up to a minute for that, or the command time-out if that is less.
 func (c *Client) State(ctx context.Context) (*cluster.State, error) {
+	giveUp := time.Now().Add(min(c.commandTimeout, time.Minute))
+	return retry(ctx, 0, func(err error) bool { return errors.Is(err, errClosing) }, func() (*cluster.State, error) {
+		state, err := c.readState(ctx)
+		if err == nil && isClosing(state) && time.Now().Before(giveUp) {
+			return nil, errClosing
+		}
+		return state, err
+	})
+}
+
+var errClosing = errors.New("a dropped source's query is still closing")
+
+func isClosing(state *cluster.State) bool {
+	sources := make(map[string]bool, len(state.Sources))
+	for _, source := range state.Sources {
+		sources[source.Name] = true
+	}
+	return slices.ContainsFunc(state.Queries, func(q cluster.Query) bool { return len(q.Sinks) == 1 && !sources[q.Sinks[0]] })
+}
+
+func (c *Client) readState(ctx context.Context) (*cluster.State, error) {
 	info, err := c.soundInfo(ctx)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -153,6 +154,10 @@ func TestWhatTheScriptsAskForHappens(t *testing.T) {
 		{name: "later too", drift: registers("v INT", "v INT"), desired: inferred + "ALTER STREAM i ADD COLUMN dock STRING;", want: "replace I", sends: "ALTER"},
 		{name: "it infers again for a new column", drift: registers("v INT", "v INT, ccy STRING"), desired: inferred + usesCCY, want: "replace I | create K ?warning:K"},
 		{
+			name: "or when it is tainted", drift: registers("v INT", "v INT, ccy STRING"), desired: inferred + usesCCY, opts: taint("I"),
+			want: "drop I, create I, create K ?warning:K",
+		},
+		{
 			name: "a resized topic stops a change", live: a, desired: aGrown, err: plan.ErrNewTopic,
 			drift: func(s *ksqltest.Server) error { s.SetTopic(catalog.Topic{Name: "a", Partitions: 3}); return nil },
 		},
@@ -238,5 +243,22 @@ func TestDumpKeepsTextThatLooksLikeAVariable(t *testing.T) {
 	}
 	if p, err := plan.New(script.FromState(state), parse(t, text)); err != nil || len(p.Steps) > 0 {
 		t.Errorf("got %v, %v for\n%s", p, err, text)
+	}
+}
+
+func TestDumpRestoresInferredColumns(t *testing.T) {
+	for _, version := range []syntax.Version{v61, {Major: 8}} {
+		server := serverWith(t, version, "")
+		if err := errors.Join(server.RegisterSchema("i", "v INT"),
+			server.Exec("CREATE STREAM i WITH (kafka_topic='i', value_format='AVRO', partitions=1)"), server.Exec("CREATE STREAM b AS SELECT v FROM i")); err != nil {
+			t.Fatal(err)
+		}
+		text, _, err := plan.Dump(server.State())
+		if err != nil || !strings.Contains(text, "V INTEGER") {
+			t.Fatalf("%s: got %v and\n%s", version, err, text)
+		}
+		if p, err := plan.New(script.FromState(server.State()), parse(t, text)); err != nil || len(p.Steps) > 0 {
+			t.Errorf("%s: got %v, %v for\n%s", version, p, err, text)
+		}
 	}
 }

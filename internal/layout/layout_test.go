@@ -18,10 +18,10 @@ var layers = [][]string{
 	{"normalize", "format", "cluster"},
 	{"identity", "client"},
 	{"script"},
-	{"catalog"},
-	{"diff", "deps"},
-	{"plan", "ksqltest", "diff/cmpksql", "terraform/statement"},
-	{"apply", "terraform/lifecycle"},
+	{"catalog", "deps"},
+	{"check", "diff", "schema"},
+	{"plan", "ksqltest", "diff/cmpksql"},
+	{"apply"},
 }
 
 func dependencies(t *testing.T, pkg string) []string {
@@ -34,7 +34,7 @@ func dependencies(t *testing.T, pkg string) []string {
 }
 
 func TestPackagesImportOnlyFromEarlierLayers(t *testing.T) {
-	mayUseNetwork := []string{"client", "ksqltest", "apply", "terraform/lifecycle"}
+	mayUseNetwork := []string{"client", "schema", "ksqltest", "apply"}
 	for i, row := range layers {
 		forbidden := slices.Concat(layers[i:]...)
 		for _, pkg := range row {
@@ -44,6 +44,9 @@ func TestPackagesImportOnlyFromEarlierLayers(t *testing.T) {
 				}
 				if dependency == "net/http" && !slices.Contains(mayUseNetwork, pkg) {
 					t.Errorf("%s links net/http", pkg)
+				}
+				if strings.Contains(dependency, "emicklei/proto") && !slices.Contains(mayUseNetwork, pkg) || strings.Contains(dependency, "yaml") {
+					t.Errorf("%s links %s", pkg, dependency)
 				}
 				if strings.Contains(dependency, "go-cmp") && pkg != "diff/cmpksql" {
 					t.Errorf("%s links go-cmp", pkg)
@@ -61,7 +64,7 @@ func TestTheRootModuleStaysLight(t *testing.T) {
 	if !regexp.MustCompile(`(?m)^go 1\.24\r?$`).Match(goMod) {
 		t.Error("a go line above 1.24 raises that of every program that imports us")
 	}
-	if heavy := regexp.MustCompile(`replace|toolchain|hashicorp|pingcap|vitess`).Find(goMod); heavy != nil {
+	if heavy := regexp.MustCompile(`replace|toolchain|hashicorp|pingcap|vitess|protobuf`).Find(goMod); heavy != nil {
 		t.Errorf("go.mod has %q, which belongs in a nested module", heavy)
 	}
 }

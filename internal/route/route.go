@@ -14,6 +14,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
 	"github.com/ksqldiff/ksqldiff/script"
 )
@@ -113,6 +114,8 @@ func (o *Object) Describe() string {
 	switch {
 	case !o.IsInsert() || o.Key.Query == "" && o.Old != nil:
 		return o.Key.String()
+	case o.Old == nil && o.Stands() && naming.IsServersID(o.Key.Name) && !naming.IsInsertID(o.Key.Name):
+		return fmt.Sprintf("the query %s, which a dropped source has left running", o.Key.Name)
 	case len(o.Node.QueryIDs) > 0:
 		return fmt.Sprintf("the INSERT INTO %s (%s)", ast.QuoteName(o.Sink), strings.Join(o.Node.QueryIDs, ", "))
 	case o.New != nil:
