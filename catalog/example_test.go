@@ -5,6 +5,7 @@ import (
 	"log"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/check"
 	"github.com/ksqldiff/ksqldiff/script"
 )
 
@@ -16,16 +17,14 @@ func ExampleParse() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	revenue := known.Source("REVENUE")
-	for _, column := range revenue.Columns {
+	columns, _ := check.Columns(known, "REVENUE")
+	for _, column := range columns {
 		fmt.Println(column.Name, column.Type)
 	}
-	fmt.Println(revenue.Topic.Name, revenue.Topic.Partitions)
 	// Output:
 	// CITY STRING
 	// KSQL_COL_0 DECIMAL(19, 2)
 	// N BIGINT
-	// REVENUE 3
 }
 
 func ExampleFunction() {
@@ -36,7 +35,8 @@ func ExampleFunction() {
 	known := catalog.New(catalog.Settings{Functions: map[string]catalog.Function{
 		"RISK": {Kind: catalog.ScalarFunction, Result: catalog.Returning(catalog.Double)},
 	}}).With(s)
-	for _, column := range known.Source("SCORED").Columns {
+	columns, _ := check.Columns(known, "SCORED")
+	for _, column := range columns {
 		fmt.Println(column.Name, column.Type)
 	}
 	// Output:

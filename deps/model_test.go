@@ -77,8 +77,23 @@ func (m model) accepts(sql string) bool {
 	return true
 }
 
+func readsOf(d *script.Definition) (names []string) {
+	for relation := range d.Statement.Query().Relations() {
+		names = append(names, relation.Text())
+	}
+	return names
+}
+
+// sinkOf returns the source that a definition's query writes to, or "".
+func sinkOf(d *script.Definition) string {
+	if d.Statement.Query() == nil {
+		return ""
+	}
+	return d.Statement.Text()
+}
+
 func (m model) creates(d *script.Definition) bool {
-	for _, name := range d.Reads() {
+	for _, name := range readsOf(d) {
 		if m.sources[name].kind == "" {
 			return false
 		}
@@ -88,10 +103,10 @@ func (m model) creates(d *script.Definition) bool {
 		return false
 	}
 	if !isInsert {
-		m.sources[d.Key.Name] = modelSource{strings.ToUpper(string(d.Key.Kind)), d.Reads()}
+		m.sources[d.Key.Name] = modelSource{strings.ToUpper(string(d.Key.Kind)), readsOf(d)}
 	}
-	if d.Query() != nil {
-		m.queries["NEW "+d.Key.String()] = modelQuery{reads: d.Reads(), sink: d.Sink(), isInsert: isInsert}
+	if d.Statement.Query() != nil {
+		m.queries["NEW "+d.Key.String()] = modelQuery{reads: readsOf(d), sink: sinkOf(d), isInsert: isInsert}
 	}
 	return true
 }

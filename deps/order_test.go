@@ -59,7 +59,7 @@ func server(version string, statements ...string) *cluster.State {
 	state := &cluster.State{Info: cluster.Info{Version: version}}
 	for i, text := range statements {
 		d := parse(text).Definitions[0]
-		q := cluster.Query{ID: fmt.Sprintf("CSAS_%s_%d", strings.ToUpper(d.Key.Name), i), Text: text, Sinks: []string{d.Sink()}}
+		q := cluster.Query{ID: fmt.Sprintf("CSAS_%s_%d", strings.ToUpper(d.Key.Name), i), Text: text, Sinks: []string{sinkOf(d)}}
 		if d.Key.Kind == identity.Insert {
 			q.ID = fmt.Sprint("INSERTQUERY_", i)
 		} else {
@@ -67,10 +67,10 @@ func server(version string, statements ...string) *cluster.State {
 		}
 		for at := range state.Sources {
 			source := &state.Sources[at]
-			if source.Name == d.Sink() {
+			if source.Name == sinkOf(d) {
 				source.WriteQueries = append(source.WriteQueries, q)
 			}
-			if slices.Contains(d.Reads(), source.Name) {
+			if slices.Contains(readsOf(d), source.Name) {
 				source.ReadQueries = append(source.ReadQueries, q)
 			}
 		}

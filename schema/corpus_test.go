@@ -10,6 +10,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/corpus"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/registry"
 )
@@ -132,18 +133,13 @@ func unquoted(columns []string) []string {
 }
 
 // columnsOf returns the columns on one side of the source that a script defines.
-func columnsOf(t *testing.T, script, source string, side *property.Side) (fields []catalog.Field) {
+func columnsOf(t *testing.T, script, source string, side *property.Side) []catalog.Field {
 	t.Helper()
 	c, err := catalog.Parse(script)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, column := range c.Source(source).Columns {
-		if (column.Kind == catalog.KeyColumn) == side.IsKey {
-			fields = append(fields, catalog.Field{Name: column.Name, Type: column.Type})
-		}
-	}
-	return fields
+	return engine.Of(c).Source(source).Fields(side)
 }
 
 func (s statement) registers(t *testing.T, context []string, side *property.Side) *catalog.Schema {

@@ -10,7 +10,7 @@ import (
 func ExampleParse() {
 	s, err := script.Parse(`create stream orders (id int) with (kafka_topic='orders');
 alter stream orders add column total double;
-insert into orders values (1, 9.5);`)
+select * from orders;`)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -20,5 +20,5 @@ insert into orders values (1, 9.5);`)
 	fmt.Println(s.Notices[0])
 	// Output:
 	// stream:ORDERS CREATE STREAM ORDERS (ID INTEGER, TOTAL DOUBLE) WITH (KAFKA_TOPIC='orders')
-	// 3:1: skipped: INSERT VALUES defines nothing
+	// 3:1: skipped: SELECT defines nothing
 }

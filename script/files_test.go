@@ -69,3 +69,13 @@ func TestSymbolicLinks(t *testing.T) {
 		t.Errorf("a dangling script: got %v", err)
 	}
 }
+
+func TestHiddenFilesAndFoldersAreReadOnlyIfNamed(t *testing.T) {
+	inFolder(t, map[string]string{
+		"ksql/feed.sql":            insert,
+		"ksql/.feed.sql":           named,
+		"ksql/.history/feed_1.sql": "INSERT INTO a SELECT * FROM c WHERE older;",
+	})
+	expect(t, definitions(must(script.Load([]string{"ksql"}))), insert)
+	expect(t, namesRead("ksql/.history", "ksql/.feed.sql"), "ksql/.history/feed_1.sql ksql/.feed.sql")
+}

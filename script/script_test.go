@@ -53,7 +53,7 @@ func TestLaterStatementsAmend(t *testing.T) {
 		"DROP ends an INSERT": {a + insert + "DROP STREAM a;" + a + insert, a + insert, 1},
 		"TERMINATE":           {insert + named + "TERMINATE q;", insert, 0},
 		"TERMINATE ALL":       {b + insert + named + "TERMINATE ALL;" + named, b + named, 0},
-		"no definitions":      {"INSERT INTO a VALUES (1); SELECT * FROM a; SHOW STREAMS; DROP TABLE t; TERMINATE q; RUN SCRIPT 'f';", "", 6},
+		"no definitions":      {"INSERT INTO a VALUES (1); SELECT * FROM a; SHOW STREAMS; DROP TABLE t; TERMINATE q; RUN SCRIPT 'f';", "", 3},
 		"a dropped type": {"CREATE TYPE t AS INT; CREATE STREAM a (x t)" + with + "DROP TYPE t; CREATE TYPE t AS STRING;",
 			a + "CREATE TYPE T AS STRING;", 0},
 		"dropped types in each other": {"CREATE TYPE u AS INT; CREATE TYPE t AS ARRAY<u>; CREATE STREAM a (x MAP<u, t>)" + with + "DROP TYPE t; DROP TYPE u;",
@@ -78,9 +78,9 @@ func TestLaterStatementsAmend(t *testing.T) {
 	}
 }
 
-func TestSkippedStatementIsWhole(t *testing.T) {
-	const again = "CREATE STREAM IF NOT EXISTS A (Y INTEGER)" + with
-	expect(t, must(script.Parse(a + again)).Skipped[0].String()+";", again)
+func TestSkippedCreateIsKeptForTheChecker(t *testing.T) {
+	s := must(script.Parse(a + "CREATE STREAM IF NOT EXISTS a (y INT)" + with))
+	expect(t, s.History.Others[0].String()+";", "CREATE STREAM A (Y INTEGER)"+with)
 }
 
 func TestErrorsNameTheirPlaces(t *testing.T) {

@@ -6,9 +6,15 @@ import (
 	"testing"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
+	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/recorded"
 	"github.com/ksqldiff/ksqldiff/script"
 )
+
+// sourcesOf leaves out the custom types, which a server writes out.
+func sourcesOf(d *script.Definition) []identity.Key {
+	return slices.DeleteFunc(d.Needs(), func(slot identity.Key) bool { return slot.Kind == identity.Type })
+}
 
 func TestFromRecordedStates(t *testing.T) {
 	for _, p := range recorded.Pipelines(t) {
@@ -18,7 +24,8 @@ func TestFromRecordedStates(t *testing.T) {
 		}
 		for _, want := range written.Definitions {
 			got := live.Lookup(want.Key)
-			if got == nil || got.Key != want.Key || got.Rebuilt || !slices.Equal(got.Reads(), want.Reads()) || (got.QueryIDs == nil) != (want.Query() == nil) {
+			if got == nil || got.Key != want.Key || got.Rebuilt || !slices.Equal(sourcesOf(got), sourcesOf(want)) ||
+				(got.QueryIDs == nil) != (want.Statement.Query() == nil) {
 				t.Errorf("%s: %v is %+v", p.ID, want.Key, got)
 			}
 		}
@@ -41,8 +48,11 @@ func TestFromOddState(t *testing.T) {
 	for _, d := range s.Definitions {
 		got += fmt.Sprint(d.Rebuilt, d.QueryIDs, " ")
 	}
-	for _, unreadable := range s.Unreadable {
-		got += unreadable.Key.String() + " "
+	expect(t, got, "true [] true [] false [I_1 I_2] ")
+	var unreadable []string
+	for key := range s.Unreadable {
+		unreadable = append(unreadable, key.String())
 	}
-	expect(t, got, "true [] true [] false [I_1 I_2] stream:C stream:D insert:I_3 ")
+	slices.Sort(unreadable)
+	expect(t, fmt.Sprint(unreadable), "[insert:I_3 stream:C stream:D]")
 }
