@@ -18,6 +18,8 @@ import (
 type builder struct {
 	*Script
 	errs []error
+	// broken holds the names in the statements that could not be read.
+	broken map[string]bool
 
 	file     *ast.File
 	settings map[string]string
@@ -31,6 +33,8 @@ type builder struct {
 	watchers map[string][]*ast.Node // by source: the statements that rest on its present columns
 	alterers map[*ast.Node]*definition.Alterer
 	inserts  []*Definition
+	// outlived gives, by source, how many of History.Others come before its last DROP.
+	outlived map[string]int
 	// terminates holds those whose query is still in doubt.
 	terminates []terminate
 	inlined    int // nodes copied out of dropped types so far
@@ -57,6 +61,7 @@ func build(trees []*ast.Tree) (*Script, error) {
 		b.noteText(tree)
 	}
 	whole := b.errs == nil
+	b.broken = maps.Clone(b.History.Unread)
 	for _, tree := range trees {
 		b.file, b.settings = tree.File, nil
 		for _, statement := range tree.Statements {
@@ -64,6 +69,7 @@ func build(trees []*ast.Tree) (*Script, error) {
 		}
 	}
 	b.settleTerminates()
+	b.forgetOutlived()
 	for _, spans := range b.History.Secret {
 		slices.SortFunc(spans, func(a, b ast.Span) int { return int(a.Start - b.Start) })
 	}
@@ -99,7 +105,7 @@ func (b *builder) play(n *ast.Node) {
 		b.define(n)
 		return
 	}
-	if n.Kind != ast.Define && n.Kind != ast.Undefine {
+	if n.Kind != ast.Define && n.Kind != ast.Undefine && !n.Kind.Alters() {
 		b.History.Others = append(b.History.Others, b.statement(n))
 	}
 	switch n.Kind {
@@ -113,6 +119,9 @@ func (b *builder) play(n *ast.Node) {
 		b.set(n)
 	case ast.InsertValues:
 		history.Put(&b.History.Rows, n.Text(), append(b.History.Rows[n.Text()], b.statement(n)))
+		if b.amends && n.Child(ast.Names) == nil { // it has a value for each of the present columns
+			b.watch(n.Text(), n)
+		}
 	case ast.Assert:
 		b.History.Asserts = append(b.History.Asserts, history.Assert{Statement: b.statement(n)})
 	case ast.Define, ast.Undefine:
@@ -176,9 +185,15 @@ func (b *builder) index(d *Definition) {
 			history.Put(&b.users, slot, append(b.users[slot], d))
 		}
 		isSink := d.Key.Kind == identity.Insert && slot.Name == d.Statement.Text()
-		if slot.Kind == identity.Source && b.Lookup(slot) != nil && (isSink || selected.Child(ast.Star) != nil) {
-			history.Put(&b.watchers, slot.Name, append(b.watchers[slot.Name], d.Statement.Node))
+		if slot.Kind == identity.Source && (isSink || selected.Child(ast.Star) != nil) {
+			b.watch(slot.Name, d.Statement.Node)
 		}
+	}
+}
+
+func (b *builder) watch(source string, statement *ast.Node) {
+	if b.Lookup(identity.SourceSlot(source)) != nil {
+		history.Put(&b.watchers, source, append(b.watchers[source], statement))
 	}
 }
 
@@ -202,9 +217,12 @@ func (b *builder) alter(n *ast.Node) {
 	existing := b.Lookup(key)
 	if existing == nil { // whoever judges the script may know the source from elsewhere
 		b.errs = append(b.errs, b.file.Errorf(n.Span.Start, "%s is altered, but no earlier statement defines it", key))
+		if !b.broken[key.Name] {
+			b.History.Others = append(b.History.Others, b.statement(n))
+		}
+		history.Put(&b.History.Unread, key.Name, true) // no definition has the new columns
 		return
 	}
-	b.History.Others = b.History.Others[:len(b.History.Others)-1] // it becomes part of the definition
 	create := existing.Statement
 	b.keepColumnsSeen(key.Name, func() ast.Statement { return ast.Statement{Node: create.Clone(), File: create.File} })
 	if b.alterers[create.Node] == nil {
@@ -212,6 +230,7 @@ func (b *builder) alter(n *ast.Node) {
 	}
 	if err := b.alterers[create.Node].Alter(n); err != nil {
 		b.fail(finding.BadAlter, n, "%v", err)
+		history.Put(&b.History.Unread, key.Name, true)
 	}
 	for _, name := range n.CustomTypes() {
 		slot := identity.Key{Kind: identity.Type, Name: name}

@@ -18,14 +18,15 @@ func (b *builder) drop(n *ast.Node) {
 		b.History.TopicDeletions = append(b.History.TopicDeletions, b.statement(n))
 	}
 	history.Put(&b.History.Removals, key.Slot(), history.Removal{Key: key, By: b.statement(n)})
+	if key.Kind.IsSource() {
+		delete(b.History.Rows, key.Name)
+		delete(b.watchers, key.Name)
+		history.Put(&b.outlived, key.Name, len(b.History.Others))
+	}
 	if existing == nil {
 		return
 	}
 	b.bySlot.remove(key)
-	if key.Kind.IsSource() {
-		delete(b.History.Rows, key.Name)
-		delete(b.watchers, key.Name)
-	}
 	users := b.users[key.Slot()]
 	delete(b.users, key.Slot())
 	for _, user := range users {
@@ -39,6 +40,18 @@ func (b *builder) drop(n *ast.Node) {
 				b.file.Errorf(n.Span.Start, "this DROP also ends the INSERT INTO at %s", user.Statement.Position()))
 		}
 	}
+}
+
+// forgetOutlived removes the rows, ALTERs and skipped CREATEs of a source that was dropped
+// after them. They would be judged against what the script ends with.
+func (b *builder) forgetOutlived() {
+	kept := b.History.Others[:0]
+	for i, s := range b.History.Others {
+		if i >= b.outlived[s.Text()] || s.Kind.Drops() {
+			kept = append(kept, s)
+		}
+	}
+	b.History.Others = kept
 }
 
 // end takes an INSERT INTO out of the script.

@@ -97,8 +97,8 @@ func ownSettings(query cluster.Query) map[string]string {
 // addStored adds the object that the server knows by key. It returns nil if the
 // text is unreadable, and the earlier definition for a repeated INSERT INTO.
 func (b stateReader) addStored(key identity.Key, text string) *Definition {
-	opts := []syntax.Option{syntax.WithVersion(echo.Version(b.version)), syntax.WithFilename("the server's " + key.String())}
-	d, err := readStored(key, text, opts)
+	d, err := readStored(key, text, syntax.WithVersion(echo.Version(b.version)),
+		syntax.WithFilename("the server's "+key.String()))
 	if err != nil {
 		history.Put(&b.Unreadable, key, err)
 		return nil
@@ -110,7 +110,7 @@ func (b stateReader) addStored(key identity.Key, text string) *Definition {
 	return d
 }
 
-func readStored(key identity.Key, text string, opts []syntax.Option) (*Definition, error) {
+func readStored(key identity.Key, text string, opts ...syntax.Option) (*Definition, error) {
 	tree, err := ast.Parse(text, opts...)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,9 @@ func (b *builder) terminate(n *ast.Node) {
 	case named != nil:
 		b.end(named, by)
 	case naming.IsInsertID(key.Name):
+		if len(b.terminates) < maxInDoubt {
+			b.inserts = slices.DeleteFunc(slices.Clone(b.inserts), func(d *Definition) bool { return !b.holds(d) })
+		}
 		b.terminates = append(b.terminates, terminate{by, slices.Clip(b.inserts)})
 		b.endIfAllAreMeant()
 	case !naming.IsServersID(key.Name):
@@ -78,16 +81,23 @@ func (b *builder) replaceTerminated(d *Definition) {
 	if d.Key.Kind != identity.Insert || len(b.terminates) > maxInDoubt {
 		return
 	}
+	wanted := ends(d)
+	isAlike := func(earlier *Definition) bool {
+		return ends(earlier) == wanted && earlier.Key.Query != "" && b.holds(earlier)
+	}
 	for i, t := range b.terminates {
-		alike := slices.DeleteFunc(b.candidates(t), func(earlier *Definition) bool {
-			return earlier.Statement.Text() != d.Statement.Text() || earlier.Needs()[0] != d.Needs()[0]
-		})
-		if len(alike) == 1 {
-			b.end(alike[0], t.Statement)
+		first := slices.IndexFunc(t.earlier, isAlike)
+		if first >= 0 && !slices.ContainsFunc(t.earlier[first+1:], isAlike) {
+			b.end(t.earlier[first], t.Statement)
 			b.terminates = slices.Delete(b.terminates, i, i+1)
 			return
 		}
 	}
+}
+
+// ends returns the first source and the sink of an INSERT INTO.
+func ends(insert *Definition) [2]string {
+	return [2]string{insert.Statement.Clause(ast.From).FirstChild().Text(), insert.Statement.Text()}
 }
 
 // settleTerminates reports the doubts that are left at the end. Unless a DROP has

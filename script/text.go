@@ -7,6 +7,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/history"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/connect"
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
 
@@ -31,7 +32,11 @@ func (b *builder) noteText(tree *ast.Tree) {
 		}
 		note(code, broken.At, broken.Err.Message, "")
 		history.Put(&b.History.Unread, broken.Name, true)
-		if !broken.IsQuery { // a misplaced quote can make a password look like anything
+		// A misplaced quote can make a password look like anything, and a missing ";" joins
+		// a SET to the statement before it.
+		text := tree.File.Text[broken.Statement.Start:broken.Statement.End]
+		b.noteUnread(text)
+		if !broken.IsQuery || secretWord().MatchString(text) {
 			b.noteSecretAt(tree.File, broken.Statement)
 		}
 	}
@@ -40,6 +45,8 @@ func (b *builder) noteText(tree *ast.Tree) {
 		switch {
 		case trap.Variable == "":
 			note(finding.HiddenLine, trap.Span, ast.HiddenLine, "")
+			line, _, _ := strings.Cut(strings.TrimPrefix(tree.File.Text[trap.Span.End:], "\n"), "\n")
+			b.noteUnread(line)
 		case !trap.InConnector || !connect.IsPlaceholder(trap.Variable):
 			note(finding.UndefinedVariable, trap.Span, ast.UndefinedVariable+abridge(trap.Variable)+"} is not defined",
 				"give it a value with --var or DEFINE; while any variable has one, $${name} is the plain text ${name}")
@@ -47,6 +54,20 @@ func (b *builder) noteText(tree *ast.Tree) {
 	}
 	for _, name := range tree.UsedVariables {
 		history.Put(&b.History.UsedVariables, name, true)
+	}
+}
+
+var (
+	secretWord = lazy.Regexp(`(?i)\b(SET|DEFINE|SYSTEM)\b`)
+	objectName = lazy.Regexp(`(?i)\b(?:CREATE|REPLACE|SOURCE|ALTER)\s+(?:STREAM|TABLE|TYPE)\s+(?:IF\s+NOT\s+EXISTS\s+)?` +
+		"[`\"]?([\\w-]+)")
+)
+
+// noteUnread notes what a text that yields no statement seems to create or to alter.
+func (b *builder) noteUnread(text string) {
+	for _, match := range objectName().FindAllStringSubmatch(text, -1) {
+		history.Put(&b.History.Unread, match[1], true) // it may be in quotes
+		history.Put(&b.History.Unread, strings.ToUpper(match[1]), true)
 	}
 }
 

@@ -18,7 +18,8 @@ func (f Finding) IsSilenced() bool {
 	start, end := int(f.Statement.Start), int(f.Statement.End)
 	for above := text[max(start-farthest, 0):start]; above != ""; {
 		cut := max(strings.LastIndexByte(above, '\n'), 0)
-		if line := strings.TrimSpace(above[cut:]); line != "" && !strings.HasPrefix(line, "--") && !strings.HasPrefix(line, "/*") {
+		line := strings.TrimSpace(above[cut:])
+		if line != "" && !strings.HasPrefix(line, "--") && !strings.HasPrefix(line, "/*") {
 			break
 		}
 		start, above = start-len(above[cut:]), above[:cut]
@@ -31,8 +32,10 @@ func (f Finding) IsSilenced() bool {
 		}
 		var codes string
 		codes, comments, _ = strings.Cut(after, "\n")
-		if slices.Contains(strings.FieldsFunc(codes, func(c rune) bool { return c != '_' && (c < 'a' || c > 'z') }), string(f.Code)) {
+		if slices.Contains(strings.FieldsFunc(codes, separatesCodes), string(f.Code)) {
 			return true
 		}
 	}
 }
+
+func separatesCodes(c rune) bool { return c != '_' && (c < 'a' || c > 'z') }

@@ -47,7 +47,10 @@ func IsSource(connector *ast.Node) bool {
 // IsPlaceholder reports whether ${name} in a setting is Kafka Connect's own: a config
 // provider's, such as ${file:/path:key}, or one that connectors and transforms fill in.
 func IsPlaceholder(name string) bool {
-	own := []string{"topic", "timestamp", "partition", "routedByValue", "schemaName", "tableName", "databaseName"}
+	own := []string{
+		"topic", "timestamp", "partition", "offset", "connector", "connectorName", "routedByValue",
+		"schemaName", "tableName", "databaseName", "fullyQualifiedTableName", "entityName", "resourceName",
+	}
 	return strings.ContainsAny(name, ":.") || slices.Contains(own, name)
 }
 

@@ -21,7 +21,9 @@ func (a *analysis) enterAggregate(n *ast.Node) {
 		a.confused = true
 	case a.aggregate != nil:
 		a.refuse(finding.BadAggregate, n, "aggregates cannot be nested")
-	case !a.Grouped && a.window == nil:
+	case !a.Grouped && a.window != nil: // checkWindow asks for GROUP BY
+		a.confused = true
+	case !a.Grouped:
 		a.refuse(finding.BadAggregate, n, "an aggregate needs GROUP BY")
 		a.confused = a.confused || a.clause == ast.Select
 	}
@@ -32,10 +34,10 @@ func (a *analysis) enterAggregate(n *ast.Node) {
 }
 
 func (a *analysis) checkAggregateCall(n *ast.Node, f *function.Builtin, arguments []function.Argument) {
-	if slices.ContainsFunc(arguments, func(argument function.Argument) bool { return argument.Type == types.Null }) {
-		a.untypedNull(n, "an aggregate's argument")
-	}
 	for _, argument := range arguments {
+		if argument.Type == types.Null {
+			a.untypedNull(n, "an aggregate's argument")
+		}
 		a.checkKept(n, argument.Type, "an aggregate's argument")
 	}
 	switch first := a.Inputs[0].Source; {
@@ -64,11 +66,19 @@ func (a *analysis) isGroupingKey(n *ast.Node) bool {
 // grouping checks that what is selected has one value for each group.
 type grouping struct {
 	*analysis
-	columns map[Read]bool // the keys that are plain columns, if there are many
+	byText map[string]bool // the keys, if there are many
 	// next is the index in Aggregates of the next one to be met.
 	next int
-	// afterAggregate: the server then no longer recognises a key that is more than a column.
+	// afterAggregate says that the item has had an aggregate. From there on the server
+	// recognises only the keys that are plain columns.
 	afterAggregate bool
+}
+
+func (g *grouping) isKey(n *ast.Node) bool {
+	if g.byText != nil {
+		return g.byText[n.String()]
+	}
+	return slices.ContainsFunc(g.keys, n.Equal)
 }
 
 func (a *analysis) checkGrouping() {
@@ -76,14 +86,15 @@ func (a *analysis) checkGrouping() {
 		return
 	}
 	if len(a.Aggregates) == 0 {
-		a.refuse(finding.BadAggregate, a.Tree.Child(ast.GroupBy), "GROUP BY needs an aggregate in the select list or in HAVING")
+		a.refuse(finding.BadAggregate, a.Tree.Child(ast.GroupBy),
+			"GROUP BY needs an aggregate in the select list or in HAVING")
 		return
 	}
 	g := grouping{analysis: a}
 	if len(a.keys) > fastestToScan {
-		g.columns = map[Read]bool{}
+		g.byText = make(map[string]bool, len(a.keys))
 		for _, key := range a.keys {
-			g.columns[Read{Qualifier: key.Qualifier(), Name: key.Text()}] = key.Kind == ast.Column
+			g.byText[key.String()] = true
 		}
 	}
 	for i := range a.Items {
@@ -101,9 +112,7 @@ func (a *analysis) checkGrouping() {
 // check walks an expression of an item in the order in which it was resolved.
 func (g *grouping) check(n, item *ast.Node, bound *parameters) {
 	if g.next < len(g.Aggregates) && g.Aggregates[g.next] == n {
-		for g.next < len(g.Aggregates) && g.Aggregates[g.next].Span.End <= n.Span.End {
-			g.next++ // past those inside it too
-		}
+		g.passAggregatesIn(n)
 		g.afterAggregate = g.afterAggregate || function.Lookup(n.Text()) != nil
 		return
 	}
@@ -111,7 +120,10 @@ func (g *grouping) check(n, item *ast.Node, bound *parameters) {
 	case n.Kind == ast.Column:
 		g.checkColumn(n, item, bound)
 		return
-	case n.IsLeaf() || !g.afterAggregate && g.UnknownFunction == nil && slices.ContainsFunc(g.keys, n.Equal):
+	case n.IsLeaf():
+		return
+	case !g.afterAggregate && g.isKey(n):
+		g.passAggregatesIn(n) // a UDF in a key was taken for one
 		return
 	case n.Kind == ast.Lambda:
 		bound = &parameters{n, g.arena.types.Take(n.Len() - 1), bound}
@@ -121,16 +133,21 @@ func (g *grouping) check(n, item *ast.Node, bound *parameters) {
 	}
 }
 
+func (g *grouping) passAggregatesIn(n *ast.Node) {
+	for g.next < len(g.Aggregates) && g.Aggregates[g.next].Span.End <= n.Span.End {
+		g.next++
+	}
+}
+
 func (g *grouping) checkColumn(n, item *ast.Node, bound *parameters) {
 	_, isParameter := bound.lookup(n.Text())
-	if isParameter || g.columns[Read{Qualifier: n.Qualifier(), Name: n.Text()}] ||
-		g.window != nil && naming.IsWindowBound(n.Text()) {
+	if isParameter || g.isKey(n) || g.window != nil && naming.IsWindowBound(n.Text()) {
 		return
 	}
 	// Where a source is not known, a bare column and a qualified one may be the same.
 	inDoubt := !g.Exact && g.isJoin() || g.UnknownFunction != nil
-	if slices.ContainsFunc(g.keys, func(key *ast.Node) bool {
-		return key.Equal(n) || inDoubt && key.Find(func(part *ast.Node) bool { return part.Text() == n.Text() }) != nil
+	if inDoubt && slices.ContainsFunc(g.keys, func(key *ast.Node) bool {
+		return key.Find(func(part *ast.Node) bool { return part.Text() == n.Text() }) != nil
 	}) {
 		return
 	}

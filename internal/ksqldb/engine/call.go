@@ -23,11 +23,12 @@ func (a *analysis) call(n *ast.Node) *catalog.Type {
 		builtin = function.Lookup(name)
 	}
 	udf, isUDF := a.world.Functions[name]
-	if isUDF && udf.Result != nil {
+	switch {
+	case isUDF: // an older server may lack the built-in of that name
 		builtin = nil
-	} else if builtin != nil {
+	case builtin != nil:
 		udf.Kind = builtin.Kind
-	} else if !isUDF {
+	default:
 		a.unknownFunction(n)
 	}
 	outer := a.position
@@ -49,12 +50,20 @@ func (a *analysis) call(n *ast.Node) *catalog.Type {
 	return udf.Result(given)
 }
 
+var functionsOfOtherDialects = map[string]string{
+	"UPPER": "UCASE", "LOWER": "LCASE", "LENGTH": "LEN", "SUBSTR": "SUBSTRING", "NVL": "IFNULL", "NOW": "UNIX_TIMESTAMP",
+}
+
 func (a *analysis) unknownFunction(n *ast.Node) {
 	report, format := a.warn, "%s is no built-in function, so the server needs a UDF of that name"
 	if a.world.AllFunctions {
 		report, format = a.refuse, "there is no function %s"
 	}
-	report(finding.UnknownFunction, n, format, quote(n.Text())).Fix = suggest(n.Text(), func(yield func(string) bool) {
+	f := report(finding.UnknownFunction, n, format, quote(n.Text()))
+	if ours := functionsOfOtherDialects[n.Text()]; ours != "" {
+		f.Fix = "did you mean " + ours + "?"
+	}
+	suggest(f, n.Text(), func(yield func(string) bool) {
 		for name := range function.All() {
 			if !yield(name) {
 				return
@@ -84,7 +93,7 @@ func (a *analysis) enterCall(n *ast.Node, kind catalog.FunctionKind, name string
 		return
 	default:
 		a.UnknownFunction = n
-		if a.Grouped {
+		if a.Grouped && (a.clause == ast.Select || a.clause == ast.Having) {
 			a.Aggregates = append(a.Aggregates, n)
 		}
 	}
@@ -132,7 +141,8 @@ func (a *analysis) callBuiltin(n *ast.Node, f *function.Builtin, arguments []fun
 			f.Usage(len(arguments))).Fix = numberFix(n, arguments)
 	case function.Ambiguous:
 		a.refuse(finding.BadArguments, n, "several forms of %s fit %s equally well, so the server takes none",
-			f.Name, describeArguments(arguments)).Fix = cmp.Or(numberFix(n, arguments), "CAST the arguments to those of one form")
+			f.Name, describeArguments(arguments)).
+			Fix = cmp.Or(numberFix(n, arguments), "CAST the arguments to those of one form")
 	case function.Untyped:
 		a.untypedNull(n, "this call")
 	}
@@ -157,7 +167,7 @@ func describeArguments(arguments []function.Argument) string {
 	for _, argument := range arguments[:min(len(arguments), most)] {
 		text := argument.Type.String()
 		if argument.Parameters > 0 {
-			text = "a lambda that gives " + text
+			text = "a lambda that gives " + strings.Replace(text, "?", "a value", 1)
 		}
 		texts = append(texts, text[:min(len(text), 100)])
 	}
@@ -166,13 +176,15 @@ func describeArguments(arguments []function.Argument) string {
 
 // numberFix is for a call such as IFNULL(n, 0), whose literal is a narrower number than its first argument.
 func numberFix(call *ast.Node, arguments []function.Argument) string {
-	if len(arguments) != 2 || !types.IsNumber(arguments[0].Type) || !types.Conflict(arguments[0].Type, arguments[1].Type) ||
-		call.Text() == "ROUND" || call.Text() == "TRUNC" {
+	if len(arguments) != 2 || call.Text() == "ROUND" || call.Text() == "TRUNC" || // their second is a count of digits
+		!types.IsNumber(arguments[0].Type) || !types.Conflict(arguments[0].Type, arguments[1].Type) {
 		return ""
 	}
 	first, second := call.Operands()
 	return castFix(operand{first, arguments[0].Type}, operand{second, arguments[1].Type})
 }
+
+var encodings = []string{"hex", "utf8", "ascii", "base64"}
 
 func (a *analysis) checkRole(argument operand, role function.Role) {
 	fails := func(what string) {
@@ -194,7 +206,7 @@ func (a *analysis) checkRole(argument operand, role function.Role) {
 		fails("no pattern of Java's DateTimeFormatter")
 	case role == function.Zone && (text == "" || strings.Contains(text, " ")):
 		fails("no time zone")
-	case role == function.Encoding && !slices.Contains([]string{"hex", "utf8", "ascii", "base64"}, strings.ToLower(text)):
+	case role == function.Encoding && !slices.Contains(encodings, strings.ToLower(text)):
 		fails("none of the encodings hex, utf8, ascii and base64")
 	case role == function.JSONPath && !strings.HasPrefix(text, "$"):
 		fails("no JSON path, which starts with $")

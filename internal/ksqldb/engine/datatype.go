@@ -8,8 +8,8 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/types"
 )
 
-// fromOtherDialects gives KSQL's name for the types that people bring from other SQL.
-var fromOtherDialects = map[string]string{
+// typesOfOtherDialects gives KSQL's name for the types that people bring from other SQL.
+var typesOfOtherDialects = map[string]string{
 	"LONG": "BIGINT", "FLOAT": "DOUBLE", "REAL": "DOUBLE", "BOOL": "BOOLEAN", "TEXT": "STRING", "CHAR": "STRING",
 	"SMALLINT": "INT", "TINYINT": "INT", "DATETIME": "TIMESTAMP", "BINARY": "BYTES", "NUMERIC": "DECIMAL(p, s)",
 }
@@ -57,7 +57,7 @@ func (r resolver) customType(n *ast.Node) *catalog.Type {
 			}
 		}
 	})
-	if ours := fromOtherDialects[n.Text()]; ours != "" && len(r.Findings) > before {
+	if ours := typesOfOtherDialects[n.Text()]; ours != "" && len(r.Findings) > before {
 		r.Findings[before].Fix = "write " + ours
 	}
 	return catalog.Named(n.Text())

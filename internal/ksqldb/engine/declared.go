@@ -37,8 +37,9 @@ func (r resolver) declareColumns() {
 			open, s.doubtful = true, true
 		}
 	}
+	inferred := columns // which may have what an ALTER adds by now
 	for n := range r.Statement.Child(ast.AddedColumns).Children() {
-		if !slices.ContainsFunc(columns, func(c Column) bool { return c.Name == n.Text() }) {
+		if !slices.ContainsFunc(inferred, func(c Column) bool { return c.Name == n.Text() }) {
 			columns = append(columns, r.declaredColumn(n))
 		}
 	}
@@ -46,7 +47,7 @@ func (r resolver) declareColumns() {
 		columns = append(columns, Column{Name: name, Guessed: true})
 	}
 	s.setColumns(columns)
-	if !s.Partial && !open {
+	if !open && (!s.Partial || !property.UsesRegistry(s.Layout.Key.Name)) {
 		r.checkCounts()
 	}
 }
@@ -63,8 +64,7 @@ func (r resolver) declaredColumn(n *ast.Node) Column {
 		}
 	}
 	r.checkName(n)
-	// The server checks no name that an ALTER adds. Such a column has the statement's place.
-	if r.isSystemColumn(column.Name) && n.Span != r.Statement.Span {
+	if r.isSystemColumn(column.Name) && !r.isAltered(n) { // the server checks no name that an ALTER adds
 		r.refuse(finding.BadColumn, n, "%s is a system column, and cannot be declared", column.Name)
 	}
 	return column
@@ -104,12 +104,17 @@ func (r resolver) checkCounts() {
 	s, at := r.Source, r.Statement.Node
 	keys := s.Count(KeyColumn)
 	switch {
-	case len(s.Columns) == 0:
+	case len(s.Columns) == 0 && !s.Partial:
 		r.refuse(finding.BadColumn, at, "the statement has no columns, and %s has no schema to take them from",
 			s.Layout.Value.Name)
 	case !release.NamedKeys.In(r.world.Version):
 	case keys == 0 && s.IsTable():
-		r.refuse(finding.BadKey, at, "a table needs a PRIMARY KEY column").Fix = olderServers
+		f := r.refuse(finding.BadKey, at, "a table needs a PRIMARY KEY column")
+		f.Fix, s.doubtful = olderServers, true
+		if s.Partial && r.Statement.Property(property.KeyFormat) == nil && !r.world.Complete {
+			f.Warning, f.Fix = true, "only a KEY_FORMAT with a schema can supply one"
+		}
+	case s.Partial:
 	case keys == 0 && s.Windowed():
 		r.refuse(finding.BadKey, at, "a windowed stream needs a KEY column")
 	case s.ReadOnly && s.IsTable() && keys == len(s.Columns):

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"fmt"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
@@ -36,7 +38,7 @@ type Definition struct {
 	// volatile says that it rests on more than its text and its sources: on a custom
 	// type, an existing topic or a registry.
 	volatile bool
-	reused   bool // see twin
+	reused   bool // copied from an earlier layer by World.twin
 	wishes   []wish
 }
 
@@ -163,23 +165,37 @@ var alwaysCertain = []finding.Code{
 	finding.UnknownProperty, finding.BadProperty, finding.BadKey, finding.BadColumn, finding.MissingWithin,
 }
 
-// refuse notes what a server would refuse. The result is for giving it a fix.
+// mayBeLifted lists the codes of what a later server may have learnt to take.
+var mayBeLifted = []finding.Code{finding.BadArguments, finding.UnknownProperty, finding.Unsupported, finding.BadSetting}
+
+// isAltered reports whether an ALTER added a part. That may be in another file, so the part
+// has the place of the whole CREATE.
+func (r resolver) isAltered(part *ast.Node) bool { return part != nil && part.Span == r.Statement.Span }
+
+// refuse notes what a server would refuse. The result is for giving it a fix, and has no
+// File if nothing was noted.
 func (r resolver) refuse(code finding.Code, at *ast.Node, format string, args ...any) *finding.Finding {
-	f := finding.At(r.Statement, at, code, "")
-	repeated := slices.ContainsFunc(r.Findings, func(earlier finding.Finding) bool {
-		return earlier.Code == code && earlier.Span == f.Span
-	})
-	if repeated || len(r.Findings) == maxFindings {
+	awaitsVariable := at.Kind == ast.String && strings.Contains(at.Text(), "${")
+	if awaitsVariable || len(r.Findings) == maxFindings {
 		return &finding.Finding{}
 	}
-	f.Message = fmt.Sprintf(format, args...)
+	f := finding.At(r.Statement, at, code, fmt.Sprintf(format, args...))
+	if slices.ContainsFunc(r.Findings, func(earlier finding.Finding) bool {
+		return earlier.Code == code &&
+			(earlier.Span == f.Span || code == finding.UnknownFunction && earlier.Message == f.Message)
+	}) {
+		return &finding.Finding{}
+	}
+	if at.Kind.IsType() && r.isAltered(at) {
+		f.Message += " (in a column that an ALTER adds)"
+	}
 	switch version := r.world.Version; {
 	case !release.NamedKeys.In(version):
 		f.Warning = code != finding.UnknownSource && code != finding.UnknownType && code != finding.TopicConflict
 	case !release.RecordedChecks.In(version):
 		f.Warning = !slices.Contains(alwaysCertain, code)
-	case release.Unseen.In(version): // a later server may have more of these
-		f.Warning = code == finding.BadArguments || code == finding.UnknownProperty || code == finding.Unsupported
+	case release.Unseen.In(version):
+		f.Warning = slices.Contains(mayBeLifted, code)
 	}
 	r.Findings = append(r.Findings, f)
 	return &r.Findings[len(r.Findings)-1]
@@ -197,20 +213,27 @@ func (r resolver) warn(code finding.Code, at *ast.Node, format string, args ...a
 }
 
 // missing notes a source or a type that nothing defines.
-func (r resolver) missing(code finding.Code, at *ast.Node, what string, known func(func(string) bool)) {
+func (r resolver) missing(code finding.Code, at *ast.Node, what string, known iter.Seq[string]) {
 	r.Missing = true
 	key := identity.SourceSlot(at.Text())
 	if code == finding.UnknownType {
 		key.Kind = identity.Type
 	}
-	if s := r.world.script; s != nil && (s.History.Unread[at.Text()] || s.Lookup(key) != nil) {
-		return // it is broken or on a cycle, which is reported there
+	switch s := r.world.script; {
+	case s != nil && (s.History.Unread[at.Text()] || s.Lookup(key) != nil):
+		// It is broken or on a cycle, which is reported there.
+	case s != nil && s.History.Removals[key].By.Node != nil:
+		r.refuse(code, at, "the %s %s is dropped at %s", what, quote(at.Text()), s.History.Removals[key].By.Position())
+	default:
+		suggest(r.refuse(code, at, "the %s %s is not defined", what, quote(at.Text())), at.Text(), known)
 	}
-	r.refuse(code, at, "the %s %s is not defined", what, quote(at.Text())).Fix = suggest(at.Text(), known)
 }
 
-func suggest(name string, known func(func(string) bool)) string {
-	return finding.Suggest(name, known, quote)
+// suggest gives the nearest known name as the fix of a finding that was noted and has none.
+func suggest(f *finding.Finding, name string, known iter.Seq[string]) {
+	if f.File != nil && f.Fix == "" {
+		f.Fix = finding.Suggest(name, known, quote)
+	}
 }
 
 // quote writes a name for a message.

@@ -107,7 +107,8 @@ func (a *analysis) binary(n *ast.Node) *catalog.Type {
 		a.mismatch(n, "%s does not work on %.100s and %.100s", n.Op, leftType, rightType)
 		return nil
 	}
-	if (n.Op == ast.Divide || n.Op == ast.Modulo) && right.Kind == ast.Integer && right.Text() == "0" && t != catalog.Double {
+	divides := n.Op == ast.Divide || n.Op == ast.Modulo
+	if divides && right.Kind == ast.Integer && right.Text() == "0" && t != catalog.Double {
 		a.warn(finding.FailsOnRecords, n, "this divides by zero, so every record gives NULL and an error")
 	}
 	return t
@@ -153,7 +154,8 @@ type operand struct {
 	t *catalog.Type
 }
 
-// castFix says how to give one of two expressions the other's type: a number, if either is one.
+// castFix says how to give two expressions one type, by a CAST of the one that is a number
+// literal, or of the narrower if both are.
 func castFix(a, b operand) string {
 	if !a.Kind.IsNumber() || b.Kind.IsNumber() && types.Rank(b.t) < types.Rank(a.t) {
 		a, b = b, a
@@ -169,7 +171,7 @@ func (a *analysis) cast(n *ast.Node) *catalog.Type {
 	value, target := n.Operand(), n.Type()
 	from, to := a.resolveUnchecked(value), a.resolveType(target)
 	allowed := types.Casts(from, to)
-	if value.Kind == ast.Like { // the server takes it for a string, and Java then knows better
+	if value.Kind == ast.Like { // the server casts it as a string, though its Java gives a boolean
 		allowed = to != catalog.String && to.Base() != types.Decimal && !types.IsContainer(to)
 	}
 	switch {
@@ -177,7 +179,7 @@ func (a *analysis) cast(n *ast.Node) *catalog.Type {
 		a.refuse(finding.BadCast, n, "%.100s cannot be cast to %.100s", from, to)
 	case value.Kind == ast.String && to != catalog.Boolean && !types.Spells(value.Text(), to),
 		value.Kind.IsNumber() && value.Kind != ast.Double && !types.Holds(to, value.Text(), true):
-		a.warn(finding.FailsOnRecords, n, "this is no value of type %s, so every record gives NULL and an error", to)
+		a.warn(finding.FailsOnRecords, value, "this is no value of type %s, so every record gives NULL and an error", to)
 	}
 	if to.Known() && target.Kind != ast.PrimitiveType {
 		text, cached := a.castText[to]
@@ -222,8 +224,8 @@ func (a *analysis) field(n *ast.Node) *catalog.Type {
 	case base.Base() != types.Struct:
 		a.mismatch(n, "-> needs a STRUCT, not %.100s", base)
 	default:
-		a.refuse(finding.UnknownColumn, n, "the STRUCT has no field %s", quote(n.Text())).
-			Fix = suggest(n.Text(), func(yield func(string) bool) {
+		f := a.refuse(finding.UnknownColumn, n, "the STRUCT has no field %s", quote(n.Text()))
+		suggest(f, n.Text(), func(yield func(string) bool) {
 			for i := 0; i < len(base.Fields()) && yield(base.Fields()[i].Name); {
 				i++
 			}

@@ -81,8 +81,9 @@ func (r resolver) noteMissingSubject(side *property.Side) {
 		schema, _ := w.Schemas.Find(other.Subject(topic), 0, "")
 		return schema != nil
 	})
-	f := r.refuse(finding.BadSchema, r.Statement.Node, "there is no schema %s to infer the columns from", side.Subject(topic))
-	f.Warning = w.registersAny || !covered
+	f := r.refuse(finding.BadSchema, r.Statement.Node, "there is no schema %s to infer the columns from",
+		side.Subject(topic))
+	f.Warning = f.Warning || w.registersAny || !covered
 	if side.IsKey {
 		f.Fix = "declare the key's columns, or write VALUE_FORMAT in place of FORMAT"
 	}

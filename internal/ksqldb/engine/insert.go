@@ -40,7 +40,7 @@ func (r resolver) checkSink() {
 		return
 	case sink.Partial || !r.Plan.Exact || s.doubtful || r.Plan.Grouped:
 		return
-	case sink.Window.Type != s.Window.Type || sink.Window.SizeMS != s.Window.SizeMS && sink.Window.SizeMS*s.Window.SizeMS > 0:
+	case sink.Window.differs(s.Window):
 		r.refuse(finding.SinkMismatch, at, "the query's key and that of %s differ in their window", quote(sink.Name))
 	}
 	if seen := r.sourceAsSeen(sink.Name); seen != nil && len(s.Columns) < len(sink.Columns) {
@@ -53,14 +53,16 @@ func (r resolver) checkSink() {
 
 func (r resolver) checkSinkSide(sink *Source, side *property.Side) {
 	offSide := func(c Column) bool { return !c.IsOn(side) }
-	wanted, given := slices.DeleteFunc(slices.Clone(sink.Columns), offSide), slices.DeleteFunc(slices.Clone(r.Source.Columns), offSide)
+	wanted := slices.DeleteFunc(slices.Clone(sink.Columns), offSide)
+	given := slices.DeleteFunc(slices.Clone(r.Source.Columns), offSide)
 	for i := range max(len(wanted), len(given)) {
 		switch {
 		case i == len(given):
 			r.refuse(finding.SinkMismatch, r.Statement.Clause(ast.Select), "the query lacks the %s column %s of %s",
 				side.Name, quote(wanted[i].Name), quote(sink.Name))
 		case i == len(wanted):
-			r.refuse(finding.SinkMismatch, given[i].Node, "%s has no %s column %s", quote(sink.Name), side.Name, quote(given[i].Name))
+			r.refuse(finding.SinkMismatch, given[i].Node, "%s has no %s column %s",
+				quote(sink.Name), side.Name, quote(given[i].Name))
 		case given[i].Name != wanted[i].Name:
 			r.refuse(finding.SinkMismatch, given[i].Node, "this %s column is %s, but %s has %s in its place",
 				side.Name, quote(given[i].Name), quote(sink.Name), quote(wanted[i].Name)).

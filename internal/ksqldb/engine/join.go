@@ -17,6 +17,8 @@ type joins struct {
 	synthetic           *ast.Node
 	syntheticType       *catalog.Type
 	badJoin, foreignKey bool
+	// rowKey is a bare ROWKEY that no source has, and that may therefore mean synthetic.
+	rowKey *ast.Node
 }
 
 const syntheticKeyStem = "ROWKEY"
@@ -54,7 +56,7 @@ func (a *analysis) followJoins() {
 		if !sound {
 			continue
 		}
-		// A long join names the first source's key or the latest one's.
+		// The latest is tried first, which keeps a long chain of joins linear.
 		j.onKey = (rekeyed && len(equal) > 0 || len(equal) == 1) &&
 			(j.left.Equal(equal[len(equal)-1]) || slices.ContainsFunc(equal, j.left.Equal))
 		a.checkJoin(&j)
@@ -65,7 +67,7 @@ func (a *analysis) followJoins() {
 			continue
 		case !j.onKey || !rekeyed:
 			equal = append(equal[:0], j.left)
-		case a.Exact: // the plan does not say which of the equal keys was named
+		case a.Exact: // naming any of the equal keys gives one plan, so name the first
 			on.SetChildren(a.arena.clone(equal[0]), j.right)
 		}
 		equal, rekeyed, a.syntheticType = append(equal, j.right), true, keyType
@@ -75,6 +77,9 @@ func (a *analysis) followJoins() {
 	}
 	if rekeyed {
 		a.chooseJoinKey(equal)
+	}
+	if a.rowKey != nil && a.synthetic == nil && len(a.Inputs) == 2 && !a.confused {
+		a.unknownColumn(a.rowKey, nil)
 	}
 }
 

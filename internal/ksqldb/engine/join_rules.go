@@ -9,7 +9,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
-// refuseJoin notes a join that the server cannot plan, after which its key is anyone's guess.
+// refuseJoin notes a join that the server cannot plan, after which its key is not known.
 func (a *analysis) refuseJoin(at *ast.Node, format string, args ...any) *finding.Finding {
 	a.badJoin, a.confused = true, true
 	return a.refuse(finding.BadJoin, at, format, args...)
@@ -29,7 +29,7 @@ func (a *analysis) checkSides(j *join, on *ast.Node) {
 		return
 	}
 	left, right := soleAlias(j.left), soleAlias(j.right)
-	if left == "" || right != joined.Alias || left == right || a.inputCalled(left).node.Span.Start > joined.node.Span.Start {
+	if left == "" || right != joined.Alias || a.inputCalled(left).node.Span.Start >= joined.node.Span.Start {
 		a.refuseJoin(on, "one side of ON must read just %s, and the other just one source before it", quote(joined.Alias))
 	}
 }
@@ -105,9 +105,10 @@ func (a *analysis) checkTableJoin(j *join) {
 	switch {
 	case !first.IsTable() && outer:
 		a.refuseJoin(j.node, "a stream and a table can have only an INNER or a LEFT JOIN")
-	case !a.Exact || a.confused:
+	case a.confused || !a.knowsAll(table) || soleAlias(j.right) != a.Inputs[j.index].Alias:
 	case !isSoleKey(j.right, table):
 		a.refuseJoin(j.right, "a table is joined on its primary key, which must be a single column")
+	case !a.Exact:
 	case a.isForeignKey(j) && outer:
 		a.refuseJoin(j.node, "a join on a foreign key can only be INNER or LEFT")
 	case a.isForeignKey(j) && j.index > 1:
@@ -131,9 +132,9 @@ func (a *analysis) checkWindowedJoin(j *join) {
 		a.refuseJoin(j.node, "a source with a SESSION window can be joined only with another such")
 	case first.IsTable() || joined.IsTable():
 		a.refuseJoin(j.node, "no persistent query can read a windowed table")
-	case !a.Exact || a.confused || property.UsesRegistry(first.Layout.Key.Name):
-	case !j.onKey || !isSoleKey(j.right, joined) || !sameFormat || left.Type != right.Type ||
-		left.SizeMS != right.SizeMS && left.SizeMS > 0 && right.SizeMS > 0:
+	case !a.Exact || a.confused:
+	case !j.onKey || !isSoleKey(j.right, joined),
+		(!sameFormat || left.differs(right)) && !property.UsesRegistry(first.Layout.Key.Name):
 		a.refuseJoin(j.node, "windowed streams are never repartitioned, so they join on their keys, "+
 			"with the same window and KEY_FORMAT")
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
@@ -42,7 +41,7 @@ func (r resolver) checkSetting() {
 			Fix = finding.Suggest(setting.Name(key.Text()), setting.Names(), ast.QuoteString)
 		return
 	}
-	if value == nil || strings.Contains(value.Text(), "${") {
+	if value == nil {
 		return
 	}
 	if expected := setting.Expected(key.Text(), value.Text(), r.world.Version); expected != "" {
@@ -54,9 +53,14 @@ func (r resolver) checkSetting() {
 
 func (r resolver) checkAlter() {
 	alter := r.Statement.Node
-	altered := r.world.SourceDefinition(alter.Text())
+	outside := r.world
+	if outside.script != nil && outside.script.History.Unread[alter.Text()] {
+		outside = outside.base // the script's own definition, if any, comes after the ALTER
+	}
+	altered := outside.SourceDefinition(alter.Text())
 	if altered == nil {
-		r.missing(finding.UnknownSource, alter, "source", r.world.sourceNames)
+		f := r.refuse(finding.UnknownSource, alter, "no earlier statement defines the source %s", quote(alter.Text()))
+		suggest(f, alter.Text(), outside.sourceNames)
 		return
 	}
 	for column := range alter.Children() {
@@ -80,16 +84,19 @@ func (r resolver) checkRow() {
 		r.refuse(finding.BadValues, statement, "%s is windowed, so no row can be inserted into it", quote(sink.Name))
 		return
 	}
+	if seen := r.sourceAsSeen(sink.Name); seen != nil {
+		sink = seen
+	}
 	columns, values := r.listedColumns(sink), statement.Child(ast.Values)
 	if len(r.Findings) > 0 || sink.Partial && statement.Child(ast.Names) == nil {
 		return
 	}
 	if len(columns) != values.Len() {
-		r.refuse(finding.BadValues, values, "there are %d values for %d columns", values.Len(), len(columns))
+		r.refuse(finding.BadValues, values, "the number of values is %d, and that of the columns %d",
+			values.Len(), len(columns))
 		return
 	}
-	// A row has no source to read, so every column in it is unknown.
-	a := analysis{resolver: r, Query: &Query{Inputs: []Input{{Name: "a row", Source: &Source{}}}, Exact: true, Tree: statement}}
+	a := analysis{resolver: r, Query: &Query{Inputs: []Input{{Source: &Source{}}}, Exact: true, Tree: statement}}
 	for value := range values.Clone().Children() {
 		a.position = position{clause: ast.Values}
 		if t := a.resolve(value); !fitsColumn(operand{value, t}, &columns[0]) {
@@ -104,8 +111,9 @@ func (r resolver) checkRow() {
 func (r resolver) listedColumns(sink *Source) (columns []Column) {
 	names := r.Statement.Child(ast.Names)
 	if names == nil {
+		place := [...]int{KeyColumn: 0, ValueColumn: 1, HeaderColumn: 1}
 		columns = slices.Clone(sink.Columns)
-		slices.SortStableFunc(columns, func(a, b Column) int { return int(b.Kind&KeyColumn) - int(a.Kind&KeyColumn) })
+		slices.SortStableFunc(columns, func(a, b Column) int { return place[a.Kind] - place[b.Kind] })
 	}
 	for name := range names.Children() {
 		switch column := sink.Column(name.Text()); {
@@ -116,17 +124,17 @@ func (r resolver) listedColumns(sink *Source) (columns []Column) {
 		case sink.Partial || sink.growsWith != "":
 			columns = append(columns, Column{Name: name.Text()})
 		default:
-			r.refuse(finding.UnknownColumn, name, "%s has no column %s to insert into", quote(sink.Name), quote(name.Text())).
-				Fix = suggest(name.Text(), sink.columnNames)
+			f := r.refuse(finding.UnknownColumn, name, "%s has no column %s", quote(sink.Name), quote(name.Text()))
+			suggest(f, name.Text(), sink.columnNames)
 		}
 	}
 	for _, column := range sink.Columns {
 		if column.Kind == ValueColumn {
 			continue
 		}
-		listed := slices.ContainsFunc(columns, func(c Column) bool { return c.Name == column.Name })
+		listed := names == nil || slices.ContainsFunc(columns, func(c Column) bool { return c.Name == column.Name })
 		if column.Kind == HeaderColumn && listed {
-			r.refuse(finding.BadValues, r.Statement.Node, "nothing can be inserted into the header column %s", quote(column.Name))
+			r.refuse(finding.BadValues, r.Statement.Node, "a row cannot fill the header column %s", quote(column.Name))
 		} else if column.Kind == KeyColumn && !listed && sink.IsTable() && len(r.Findings) == 0 {
 			r.refuse(finding.BadValues, r.Statement.Node, "a table's row needs its key, %s", quote(column.Name))
 		}

@@ -46,7 +46,8 @@ func (a *analysis) logic(n *ast.Node) {
 	for part := range n.Children() {
 		t := a.resolve(part)
 		// Java's compiler folds x AND FALSE without a look at x.
-		if next := part.NextSibling(); t != catalog.Boolean && (next == nil || next.Kind != ast.Boolean || next.Text() != decisive) {
+		next := part.NextSibling()
+		if t != catalog.Boolean && (next == nil || next.Kind != ast.Boolean || next.Text() != decisive) {
 			a.requireBoolean(part, t, word)
 		}
 	}
@@ -55,7 +56,8 @@ func (a *analysis) logic(n *ast.Node) {
 // isPrimitive reports whether the server turns an expression into a Java value that cannot be null.
 func isPrimitive(e operand) bool {
 	switch e.Kind {
-	case ast.Integer, ast.Double, ast.Boolean, ast.Not, ast.And, ast.Or, ast.Between, ast.In, ast.Like, ast.IsNull, ast.IsNotNull:
+	case ast.Integer, ast.Double, ast.Boolean,
+		ast.Not, ast.And, ast.Or, ast.Between, ast.In, ast.Like, ast.IsNull, ast.IsNotNull:
 		return true
 	case ast.Binary, ast.Unary:
 		return e.t == catalog.Boolean || e.t == catalog.Double || types.IsWhole(e.t)
@@ -73,7 +75,8 @@ func (a *analysis) like(n *ast.Node) {
 			a.warn(finding.FailsOnRecords, side, "LIKE fails on a NULL, so every record gives an error")
 		}
 	}
-	if escape := n.Escape(); escape != nil && (len([]rune(escape.Text())) != 1 || escape.Text() == `\` || escape.Text() == "'") {
+	escape := n.Escape()
+	if escape != nil && (len([]rune(escape.Text())) != 1 || escape.Text() == `\` || escape.Text() == "'") {
 		a.refuse(finding.Unsupported, escape, "ESCAPE takes one character, which cannot be a backslash or a quote")
 	}
 }
@@ -104,8 +107,8 @@ func (a *analysis) compare(n *ast.Node, left, right operand, unchecked bool) {
 	case types.Comparable(left.t, right.t, ordered):
 		a.checkComparedValues(n, left, right)
 	case unchecked && types.ComparisonCompiles(left.t, right.t, ordered):
-		a.warn(finding.FailsOnRecords, n, "the server lets this compare %.100s with %.100s, and it then fails or never matches",
-			left.t, right.t)
+		a.warn(finding.FailsOnRecords, n, "the server lets this compare %.100s with %.100s, "+
+			"and it then fails or never matches", left.t, right.t)
 	case left.t.Base() == right.t.Base():
 		a.mismatch(n, "values of type %.100s have no order", left.t)
 	default:
@@ -128,7 +131,8 @@ func (a *analysis) checkComparedValues(n *ast.Node, left, right operand) {
 const timeSpelling = "write a time as in '2024-01-31T10:00:00'"
 
 // isTimeBound reports whether a string is compared with ROWTIME or a window bound where the
-// server reads it as a time. One with a zone is rewritten; any other depends on the server's.
+// server reads it as a time. It rewrites one with a zone as milliseconds; the value of any
+// other depends on the server's zone.
 func (a *analysis) isTimeBound(column, text operand) bool {
 	if text.Kind != ast.String || column.Kind != ast.Column || a.clause != ast.Where || a.isJoin() ||
 		column.Text() != "ROWTIME" && !naming.IsWindowBound(column.Text()) {

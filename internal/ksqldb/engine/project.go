@@ -65,16 +65,18 @@ func (a *analysis) resolveItem(item, written *ast.Node) {
 	} else {
 		a.checkName(item)
 	}
-	const shortestSystemName = len("ROWTIME")
-	if name := column.Name; len(name) >= shortestSystemName && (name[0]|0x20 == 'r' || name[0]|0x20 == 'w') &&
-		a.isSystemColumn(strings.ToUpper(name)) && !a.confused {
-		a.refuse(finding.BadColumn, written, "%s is the name of a system column", quote(name)).Fix = "give it another with AS"
+	name := column.Name
+	mayBeSystem := len(name) >= len("ROWTIME") && strings.IndexByte("RrWw", name[0]) >= 0 // spares most names ToUpper
+	if mayBeSystem && a.isSystemColumn(strings.ToUpper(name)) && !a.confused {
+		a.refuse(finding.BadColumn, written, "%s is the name of a system column", quote(name)).
+			Fix = "give it another with AS"
+		a.Source.doubtful = true
 	}
 	a.Items = append(a.Items, column)
 }
 
-// isOwnBound reports whether an item is a window bound under its own name. It is then
-// part of the key.
+// isOwnBound reports whether an item is a window bound under its own name, which a server
+// that takes it keeps in the key.
 func isOwnBound(item *Column) bool {
 	return item.Value.Kind == ast.Column && naming.IsWindowBound(item.Name) && item.Name == item.Value.Text()
 }
@@ -88,7 +90,7 @@ func (a *analysis) defaultName(value, written *ast.Node) (name string, unconfirm
 	if !a.isJoin() || written.Qualifier() == "" {
 		return name, false
 	}
-	if a.ownerOf(name).ambiguous || naming.IsPseudocolumn(name) || naming.IsWindowBound(name) && a.windowedInputs > 1 {
+	if a.ownerOf(name).ambiguous || naming.IsPseudocolumn(name) {
 		return a.arena.join(value.Qualifier(), "_", name), false
 	}
 	return name, !a.Exact
@@ -109,20 +111,24 @@ func (a *analysis) project() {
 	s := a.Source
 	s.Partial = !a.Exact
 	s.setColumns(columns)
-	if !a.Exact || a.confused {
+	if a.confused {
 		return
 	}
-	if len(columns) == keys && !s.doubtful {
+	lacksAggregate := a.Grouped && len(a.Aggregates) == 0 // which checkGrouping reports
+	if a.Exact && len(columns) == keys && !s.doubtful && !lacksAggregate {
 		a.refuse(finding.BadColumn, a.Tree.Child(ast.Select), "the query selects only its key, and needs a value too").
 			Fix = "AS_VALUE(k) copies a key column"
 	}
 	for i := range columns {
-		if column := &columns[i]; s.Column(column.Name) != column {
+		column, first := &columns[i], s.Column(columns[i].Name)
+		if first != column && (a.Exact || column.isNamedAsWritten() && first.isNamedAsWritten()) {
 			a.refuse(finding.BadColumn, column.Node, "the query has two columns named %s", quote(column.Name))
 			s.doubtful = true
 		}
 	}
 }
+
+func (c *Column) isNamedAsWritten() bool { return c.Node.Kind == ast.Item && !c.Unconfirmed }
 
 func (a *analysis) projectKeys(columns []Column) []Column {
 	var byText map[string][]int
@@ -182,10 +188,19 @@ func (a *analysis) itemsOf(key *ast.Node, byText map[string][]int) (first, secon
 }
 
 func (a *analysis) unselectedKey(key *ast.Node) {
-	if !a.Exact || a.confused {
+	// Whatever the source holds, a key that the query itself names has to be selected.
+	spelledOut := (a.Grouped || a.repartitioned) && !a.isJoin() && release.NamedKeys.In(a.world.Version) &&
+		!slices.ContainsFunc(a.Items, func(item Column) bool { return item.IsStar() })
+	if !a.Exact && !spelledOut || a.confused {
 		return
 	}
 	a.Source.doubtful = true
+	if key.Kind == ast.Integer {
+		a.refuse(finding.KeyNotSelected, key, "a number here is a constant, not a place in the select list").
+			Fix = "repeat the expression"
+		a.confused = true
+		return
+	}
 	if key.Kind != ast.Column { // an expression may hold a string, which no message repeats
 		a.refuse(finding.KeyNotSelected, key, "the query must select this expression, since it is a key")
 		return

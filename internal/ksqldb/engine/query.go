@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"strings"
+
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
@@ -139,6 +141,7 @@ func (a *analysis) resolveKeys(by *ast.Node) {
 		a.resolve(key)
 		if key.Kind == ast.Null && (count > 1 || by.Kind == ast.GroupBy) {
 			a.refuse(finding.BadKey, key, "NULL can only stand alone, in a PARTITION BY")
+			a.confused = true
 		}
 		if count > fastestToScan && seen == nil {
 			seen = map[string]bool{}
@@ -240,6 +243,7 @@ func (a *analysis) checkSources() {
 		case s.Layout.Value.Name == property.Kafka && (a.isJoin() || a.Grouped):
 			a.refuse(finding.Unsupported, input.node, "the values of %s are in the KAFKA format, so it cannot be joined "+
 				"or grouped", quote(s.Name))
+			a.confused = true
 		}
 	}
 	first := a.Inputs[0].Source
@@ -255,7 +259,7 @@ func (a *analysis) checkSources() {
 		a.refuse(finding.WrongKind, a.Statement.Query(), "the query yields a table, and INSERT INTO needs a stream")
 	case a.Key.Kind != identity.Insert && yields != a.Key.Kind && (a.Grouped || len(a.Aggregates) == 0):
 		a.refuse(finding.WrongKind, a.Statement.Node, "the query yields a %s, not a %s", yields, a.Key.Kind).
-			Fix = "write CREATE " + map[identity.Kind]string{identity.Stream: "STREAM", identity.Table: "TABLE"}[yields]
+			Fix = "write CREATE " + strings.ToUpper(string(yields))
 		a.Source.doubtful = true
 	case first.IsTable() && a.TableFunction != nil:
 		a.refuse(finding.Unsupported, a.TableFunction, "a table function cannot be used over a table")

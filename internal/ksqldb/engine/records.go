@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -43,19 +44,25 @@ func (r resolver) checkFormat(side *property.Side) {
 	if *options != (Format{Name: options.Name}) {
 		r.checkFormatOptions(side, format, options)
 	}
-	count := 0
+	count, lone := 0, side.IsKey && format.Registry && s.Count(KeyColumn) == 1 || !side.IsKey && s.Layout.Wrap == "FALSE"
 	for i := range s.Columns {
-		// What an ALTER adds has the statement's place, and is not checked.
-		if column := &s.Columns[i]; column.IsOn(side) && (column.Node == nil || column.Node.Span != r.Statement.Span) {
-			count++
-			r.checkHolds(side, format, column, count)
+		column := &s.Columns[i]
+		if !column.IsOn(side) {
+			continue
 		}
+		if count == 0 || side.IsKey || !r.valuesMayBeKeys() {
+			count++
+		}
+		r.checkHolds(side, format, column, count, lone)
 	}
 	if side.IsKey && format.Name == property.Avro && count > 1 && options.SchemaName == "" && !isAvroName(s.Name) {
 		r.refuse(finding.FormatMismatch, r.Statement.Node, "an AVRO key of several columns is named after its source, "+
 			"and %s is no Avro name", quote(s.Name))
 	}
 }
+
+// valuesMayBeKeys says that a query reads a source whose key may not be known.
+func (r resolver) valuesMayBeKeys() bool { return r.Plan != nil && !r.Plan.Exact }
 
 func (r resolver) checkFormatOptions(side *property.Side, format *property.Format, options *Format) {
 	for _, option := range [...]struct {
@@ -70,36 +77,43 @@ func (r resolver) checkFormatOptions(side *property.Side, format *property.Forma
 		}
 	}
 	name := options.SchemaName[strings.LastIndexByte(options.SchemaName, '.')+1:]
-	if p := r.Statement.Property(side.SchemaName); p != nil && format.Name == property.Avro && name != "" && !isAvroName(name) {
-		r.refuse(finding.BadProperty, p, "this is no Avro name")
+	p := r.Statement.Property(side.SchemaName)
+	if p != nil && format.Name == property.Avro && name != "" && !isAvroName(name) {
+		r.refuse(finding.BadProperty, p.Operand(), "this is no Avro name")
 	}
 }
 
 // checkHolds checks the column that is the nth on its side.
-func (r resolver) checkHolds(side *property.Side, format *property.Format, column *Column, nth int) {
+func (r resolver) checkHolds(side *property.Side, format *property.Format, column *Column, nth int, lone bool) {
 	why := whyNotHeld(format, column.Type, nth)
 	if side.IsKey && types.IsContainer(column.Type) && types.Find(column.Type, isMap) != nil {
 		why = "no key can hold a MAP"
 	}
 	if why == "" && format.Registry {
-		lone := side.IsKey && r.Source.Count(KeyColumn) == 1 || !side.IsKey && r.Source.Layout.Wrap == "FALSE"
 		why = whyNoSchema(format.Name, column, lone)
+	}
+	if why == "" && format.Name == property.Avro && strings.Contains(column.Name, ".") {
+		if twin := r.Source.Column(strings.ReplaceAll(column.Name, ".", "_")); twin != nil && twin.IsOn(side) {
+			why = `AVRO writes "." as "_", and there is a column ` + quote(twin.Name)
+		}
 	}
 	if why == "" {
 		return
 	}
-	at := column.Node
-	if at == nil {
-		at = r.Statement.Node
-	}
+	at := cmp.Or(column.Node, r.Statement.Node)
 	f := r.refuse(finding.FormatMismatch, at, "the %s column %s does not fit: %s", side.Name, quote(column.Name), why)
 	f.Fix = "name another " + side.Format
+	if r.isAltered(column.Node) {
+		f.Warning, f.Fix = true, "a server takes the ALTER that adds it, but then no query on the source"
+	}
 	// Servers before 8.0 may give a query's key another format instead.
 	f.Warning = f.Warning || side.IsKey && r.Plan != nil && r.Statement.Property(side.Format) == nil &&
 		!release.RefusesUnfitKey.In(r.world.Version)
 }
 
 func isMap(t *catalog.Type) bool { return t.Base() == types.Map }
+
+func isMapWithOtherKeys(t *catalog.Type) bool { return types.Conflict(t.Key(), catalog.String) }
 
 func isArrayOfArrays(t *catalog.Type) bool {
 	return t.Base() == types.Array && t.Element().Base() == types.Array
@@ -112,12 +126,13 @@ func whyNotHeld(format *property.Format, t *catalog.Type, nth int) string {
 		return "NONE holds no column"
 	case format.Name == property.Kafka && nth > 1:
 		return "KAFKA holds one column"
-	case format.Name == property.Kafka && (container || t == catalog.Boolean || types.IsTime(t) || t.Base() == types.Decimal):
+	case format.Name == property.Kafka &&
+		(container || t == catalog.Boolean || types.IsTime(t) || t.Base() == types.Decimal):
 		return "KAFKA holds only an INT, a BIGINT, a DOUBLE, a STRING or BYTES"
 	case !container:
 	case format.Positional:
 		return format.Name + " holds no ARRAY, MAP or STRUCT"
-	case types.Find(t, func(t *catalog.Type) bool { return isMap(t) && types.Conflict(t.Key(), catalog.String) }) != nil:
+	case types.Find(t, isMapWithOtherKeys) != nil:
 		return "in " + format.Name + " the keys of a MAP are strings"
 	}
 	return ""
@@ -172,7 +187,7 @@ func (r resolver) checkWrapping() {
 	switch format := property.FormatNamed(s.Layout.Value.Name); {
 	case format.Name != "" && (s.Layout.Wrap == "TRUE" && !format.Wraps || s.Layout.Wrap == "FALSE" && !format.Unwraps):
 		r.refuse(finding.BadProperty, p, "the format %s does not take this value of WRAP_SINGLE_VALUE", format.Name)
-	case s.Count(ValueColumn) > 1 || !s.Partial && s.Count(ValueColumn) == 0:
+	case s.Count(ValueColumn) > 1 && !r.valuesMayBeKeys() || !s.Partial && s.Count(ValueColumn) == 0:
 		r.refuse(finding.BadProperty, p, "WRAP_SINGLE_VALUE needs exactly one value column")
 	}
 }
@@ -185,7 +200,12 @@ func (r resolver) checkTimestamp() {
 	at, name := r.Statement.Property(property.Timestamp).Operand(), s.Layout.Timestamp
 	if s.Column(name) == nil {
 		parsed, err := ast.ParseColumn(name)
-		if err != nil { // the server reads as much of it as is a name
+		if err != nil { // the server reads as much of it as is a name or a field
+			base, _, isField := strings.Cut(name, "->")
+			if _, err := ast.ParseColumn(base); isField && err == nil {
+				r.refuse(finding.BadTimestamp, at, "TIMESTAMP names a column, not a field").
+					Fix = "select the field as a column in a query"
+			}
 			return
 		}
 		name = parsed
@@ -194,8 +214,8 @@ func (r resolver) checkTimestamp() {
 	switch column := s.Column(name); {
 	case at.Kind != ast.String, column == nil && s.Partial:
 	case column == nil:
-		r.refuse(finding.BadTimestamp, at, "%s has no column %s to take its TIMESTAMP from", quote(s.Name), quote(name)).
-			Fix = suggest(name, s.columnNames)
+		f := r.refuse(finding.BadTimestamp, at, "%s has no column %s for its TIMESTAMP", quote(s.Name), quote(name))
+		suggest(f, name, s.columnNames)
 	case types.IsUnknown(column.Type):
 	case column.Type == catalog.String && !hasFormat:
 		r.refuse(finding.BadTimestamp, at, "%s is a STRING", quote(name)).Fix = "add TIMESTAMP_FORMAT"

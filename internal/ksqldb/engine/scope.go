@@ -2,18 +2,22 @@ package engine
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
 
 // scope finds the columns that a query mentions.
 type scope struct {
-	window         *ast.Node // the query's WINDOW
-	windowedInputs int
+	window *ast.Node // the query's WINDOW
+	// growing is a source that may gain columns from Schema Registry, or nil.
+	growing        *Source
+	doubtfulSource bool
 
 	// These are set only in a join of too many sources to scan.
 	byAlias       map[string]*Input
@@ -38,13 +42,14 @@ func (a *analysis) readFrom() {
 		input := Input{n.Text(), n.Alias(), a.world.Source(n.Text()), n}
 		if input.Source == nil {
 			a.missing(finding.UnknownSource, n, "source", a.world.sourceNames)
-		} else if input.Source.Windowed() {
-			a.windowedInputs++
+		} else if input.Source.growsWith != "" {
+			a.growing = input.Source
 		}
 		a.Exact = a.Exact && input.Source != nil && !input.Source.Partial
-		a.confused = a.confused || input.Source != nil && input.Source.doubtful
+		a.doubtfulSource = a.doubtfulSource || input.Source != nil && input.Source.doubtful
 		a.Inputs = append(a.Inputs, input)
 	}
+	a.confused = a.doubtfulSource
 	if len(a.Inputs) <= fewSources {
 		return
 	}
@@ -91,9 +96,11 @@ func (a *analysis) qualifiedBy(alias string, at *ast.Node) *Input {
 	input := a.inputCalled(alias)
 	if input == nil {
 		f := a.refuse(finding.UnknownColumn, at, "%s is not a source or alias of this query", quote(alias))
-		for _, other := range a.Inputs {
-			if other.Name == alias {
+		for i := 0; i < len(a.Inputs) && f.File != nil; i++ {
+			if other := a.Inputs[i]; other.Name == alias {
 				f.Fix = "its alias hides it, so write " + quote(other.Alias)
+			} else if other.Source.Column(alias) != nil {
+				f.Fix = `a field of a column is read with "->"`
 			}
 		}
 		a.confused = true
@@ -143,7 +150,7 @@ func (a *analysis) column(n *ast.Node) (t *catalog.Type) {
 		t = systemType(name)
 		a.checkWindowBound(n, input)
 	case input != nil:
-		a.unknownColumn(n, input.Source, quote(input.Name)+" has no column %s", input.Source.columnNames)
+		a.unknownColumn(n, input)
 	}
 	if a.clause != ast.On { // what ON alone mentions is not among the columns that an aggregate keeps
 		a.noteRead(Read{n.Qualifier(), name, n.Span == ast.Span{}})
@@ -163,14 +170,10 @@ func (a *analysis) qualify(n *ast.Node) *Input {
 	case found.input != nil:
 		n.SetOperand(a.arena.node(ast.Name, found.input.Alias, nil))
 		return found.input
-	case !isSyntheticKeyName(name):
-		var growing *Source
-		for _, input := range a.Inputs {
-			if input.Source != nil && input.Source.growsWith != "" {
-				growing = input.Source
-			}
-		}
-		a.unknownColumn(n, growing, "no source has a column %s", a.columnNames)
+	case isSyntheticKeyName(name) && a.clause != ast.GroupBy:
+		a.rowKey = n
+	default:
+		a.unknownColumn(n, nil)
 	}
 	return nil
 }
@@ -185,25 +188,45 @@ func (a *analysis) columnNames(yield func(string) bool) {
 	}
 }
 
-// unknownColumn reports a column that is not there, if that is certain. source may be nil.
-func (a *analysis) unknownColumn(n *ast.Node, source *Source, format string, known func(func(string) bool)) {
-	inDoubt := !a.Exact
-	for _, input := range a.Inputs {
-		inDoubt = inDoubt || input.Source.doubtful
-	}
-	if inDoubt {
+// knowsAll reports whether every column of a source is known. Before named keys, one was implied.
+func (a *analysis) knowsAll(s *Source) bool {
+	return s != nil && !s.Partial && !s.doubtful && release.NamedKeys.In(a.world.Version)
+}
+
+// unknownColumn reports a column that an input lacks or, if that is nil, that all of them
+// do, where this is certain.
+func (a *analysis) unknownColumn(n *ast.Node, input *Input) {
+	name, source, message := n.Text(), a.growing, "no source has a column %s"
+	switch {
+	case input == nil && (!a.Exact || a.doubtfulSource), input != nil && !a.knowsAll(input.Source):
 		return
+	case input == nil:
+	case a.clause == ast.Values:
+		message = "a row cannot read a column, as %s would be"
+	default:
+		source, message = input.Source, quote(input.Name)+" has no column %s"
 	}
 	if source != nil && source.growsWith != "" && a.world.building && a.world.guessed == nil &&
 		a.world.script.Lookup(identity.SourceSlot(source.growsWith)) != nil {
-		a.wishes = append(a.wishes, wish{source.growsWith, n.Text()})
+		a.wishes = append(a.wishes, wish{source.growsWith, name})
 	}
-	f := a.refuse(finding.UnknownColumn, n, format, quote(n.Text()))
-	f.Fix, a.confused = suggest(n.Text(), known), true
+	a.confused = true
+	f := a.refuse(finding.UnknownColumn, n, message, quote(name))
+	if f.File == nil {
+		return
+	}
 	for item := range a.Tree.Child(ast.Select).Children() {
-		if item.Kind == ast.Item && item.Text() == n.Text() && a.clause != ast.Select {
+		if item.Kind == ast.Item && item.Text() == name && a.clause != ast.Select {
 			f.Fix = "an alias of the select list cannot be used here, so repeat its expression"
 		}
+	}
+	if input == nil {
+		suggest(f, name, a.columnNames)
+	} else {
+		suggest(f, name, input.Source.columnNames)
+	}
+	if f.Fix == "" && strings.HasPrefix(f.File.Text[f.Span.Start:], `"`) {
+		f.Fix = "double quotes make a name, and single quotes a string"
 	}
 }
 
@@ -213,10 +236,12 @@ func (a *analysis) checkWindowBound(n *ast.Node, input *Input) {
 	}
 	switch {
 	case a.window != nil && a.Grouped && (a.clause != ast.Select || a.aggregate != nil):
-		a.refuse(finding.BadWindow, n, "with a WINDOW, %s can be used only in the select list, outside aggregates", n.Text())
-	case input.Source.Windowed():
-	case a.window == nil || a.isJoin():
+		a.refuse(finding.BadWindow, n, "with a WINDOW, %s can stand only in the select list, outside aggregates", n.Text())
+	case !input.Source.Windowed() && (a.window == nil || a.isJoin()):
 		a.refuse(finding.UnknownColumn, n, "%s has no %s, since it is not windowed", quote(input.Name), n.Text())
+		a.confused = true
+	case a.aggregate != nil && a.aggregate.Operand() == n && !a.isJoin() && !a.isGroupingKey(n):
+		a.refuse(finding.BadWindow, n, "%s cannot be an aggregate's argument", n.Text())
 	}
 }
 

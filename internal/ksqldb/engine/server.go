@@ -59,9 +59,11 @@ func (w *World) learnFromServer(s *script.Script) {
 	w.described = make(map[string]*cluster.Source, len(state.Sources))
 	for i := range state.Sources {
 		described := &state.Sources[i]
-		topic := &Topic{Topic: catalog.Topic{Name: described.Topic, Partitions: described.Partitions, Replicas: described.Replicas}}
+		topic := &Topic{Topic: catalog.Topic{
+			Name: described.Topic, Partitions: described.Partitions, Replicas: described.Replicas,
+		}}
 		w.described[described.Name], w.topics[described.Topic] = described, topic
-		key := identity.Key{Kind: identity.Kind(strings.ToLower(string(described.Kind))), Name: described.Name}
+		key := identity.Key{Kind: identity.Kind(strings.ToLower(described.Kind)), Name: described.Name}
 		if s.Unreadable[key] != nil {
 			source := &Source{Name: key.Name, Kind: key.Kind, Topic: *topic, Partial: true, Observed: true}
 			source.describe(described)

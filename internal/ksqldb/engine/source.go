@@ -39,7 +39,8 @@ type Source struct {
 	// Schema Registry have new ones: itself, or one that it selects * from.
 	growsWith string
 	byName    map[string]int // for a wide source only
-	// oddlyNumbered holds the usual spelling of names such as A_0 and A_07.
+	// oddlyNumbered holds A and A_7 for columns named A_0 and A_07, since the server
+	// generates no name whose stem and number are taken.
 	oddlyNumbered map[string]bool
 }
 
@@ -47,6 +48,10 @@ type Source struct {
 type Window struct {
 	Type   ast.Op
 	SizeMS int64 // 0 for a session, or if it is not known
+}
+
+func (w Window) differs(other Window) bool {
+	return w.Type != other.Type || w.SizeMS != other.SizeMS && w.SizeMS > 0 && other.SizeMS > 0
 }
 
 // Windowed reports whether the key has a window. s may be nil.

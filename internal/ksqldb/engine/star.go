@@ -161,11 +161,13 @@ func (r resolver) sourceAsSeen(name string) *Source {
 	if now == nil {
 		return nil
 	}
-	then := r.world.analyze(&script.Definition{Key: identity.Key{Kind: now.Kind, Name: name}, Statement: seen}, &Arena{}).Source
+	earlier := &script.Definition{Key: identity.Key{Kind: now.Kind, Name: name}, Statement: seen}
+	then := r.world.analyze(earlier, &Arena{}).Source
 	if then.Partial {
 		return nil
 	}
-	if seen.Query() == nil && !seen.Declares(property.Value) { // a server's inferred columns include those added since
+	// The columns that a server has inferred include those that were added since.
+	if seen.Query() == nil && !seen.Declares(property.Value) {
 		then.setColumns(withoutAdded(then.Columns, r.world.SourceDefinition(name).Statement.Node, seen.Node))
 	}
 	return then
@@ -174,7 +176,8 @@ func (r resolver) sourceAsSeen(name string) *Source {
 // withoutAdded removes the columns that ALTERs have added to now, but had not added to then.
 func withoutAdded(columns []Column, now, then *ast.Node) (kept []Column) {
 	adds := func(create *ast.Node, name string) bool {
-		return create.Child(ast.AddedColumns).Find(func(n *ast.Node) bool { return n.Kind == ast.ColumnDef && n.Text() == name }) != nil
+		isColumn := func(n *ast.Node) bool { return n.Kind == ast.ColumnDef && n.Text() == name }
+		return create.Child(ast.AddedColumns).Find(isColumn) != nil
 	}
 	for _, column := range columns {
 		if !adds(now, column.Name) || adds(then, column.Name) {

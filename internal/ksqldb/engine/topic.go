@@ -3,12 +3,14 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
+	"github.com/ksqldiff/ksqldiff/script"
 )
 
 // Topic is a Kafka topic, or what a statement demands of one.
@@ -80,11 +82,27 @@ func (r resolver) settleTopic() {
 	s.Sizing.Partitions = cmp.Or(min(written.Partitions, 0), s.Sizing.Partitions)
 	s.Sizing.Replicas = cmp.Or(min(written.Replicas, 0), s.Sizing.Replicas)
 	r.Requested = requested
-	if exists && !w.stored {
-		if conflict := TopicConflict(existing.Known(), requested.Known()); conflict != "" {
-			r.refuse(finding.TopicConflict, r.Statement.Node, "%s", conflict)
-		}
+	if !exists || w.stored {
+		return
 	}
+	if has := existing.Known().Replicas; has != 0 && has < requested.Replicas && r.comesFirstOn(requested.Name) {
+		existing.Replicas = 0 // a later statement, though resolved sooner, may ask for fewer
+	}
+	if conflict := TopicConflict(existing.Known(), requested.Known()); conflict != "" {
+		r.refuse(finding.TopicConflict, r.Statement.Node, "%s", conflict)
+	}
+}
+
+// comesFirstOn reports whether this is the statement that creates a topic, in the script's order.
+func (r resolver) comesFirstOn(topic string) bool {
+	w := r.world
+	if !w.building {
+		return false
+	}
+	_, exists := w.base.Topic(topic)
+	return !exists && !slices.ContainsFunc(w.script.Definitions[:w.script.Index(r.Key)], func(d *script.Definition) bool {
+		return cmp.Or(d.Statement.PropertyText(property.Topic), w.TopicPrefix+d.Key.Name) == topic
+	})
 }
 
 // ChecksRetention reports whether a server compares the retention of the source's topic.
@@ -120,7 +138,8 @@ func (w *World) parentTopic(q *Query) Topic {
 // TopicConflict says why an existing topic is in a statement's way, or returns "" if
 // the server would take it.
 func TopicConflict(existing, requested catalog.Topic) string {
-	key, has, needs := "", int64(0), int64(0)
+	var key string
+	var has, needs int64
 	switch {
 	case existing.Partitions != 0 && requested.Partitions != 0 && existing.Partitions != requested.Partitions:
 		key, has, needs = property.Partitions, int64(existing.Partitions), int64(requested.Partitions)

@@ -4,6 +4,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 )
 
 func (a *analysis) checkWindow(window *ast.Node) {
@@ -27,14 +28,16 @@ func (a *analysis) checkWindow(window *ast.Node) {
 		a.refuse(finding.BadWindow, advance, "ADVANCE BY is above 0, and at most the SIZE")
 	case graceMS < 0:
 		a.refuse(finding.BadWindow, grace, "a GRACE PERIOD cannot be negative")
+	case a.Tree.Op == ast.EmitFinal && setting.Get(a.Settings, setting.Suppress) == "false":
+		a.refuse(finding.BadWindow, window, "a SET of '%s' has turned EMIT FINAL off", setting.Suppress)
 	case retention != nil && fits && retentionMS < size+graceMS:
 		f := a.refuse(finding.BadWindow, retention, "RETENTION must cover the window and its grace period")
 		if grace == nil && a.Tree.Op != ast.EmitFinal {
 			f.Fix = "without GRACE PERIOD those make up a day, so add one"
 		}
 	}
-	// EMIT FINAL has this grace period anyway. The server compares the amount and the
-	// unit, so 0 SECONDS is not that.
+	// 0 MILLISECONDS is the default under EMIT FINAL. The server compares the amount and
+	// the unit, so 0 SECONDS makes another plan.
 	if a.Tree.Op == ast.EmitFinal && grace != nil && grace.Text() == "0" && grace.Op == ast.Milliseconds {
 		window.Remove(func(n *ast.Node) bool { return n == grace })
 	}

@@ -70,7 +70,7 @@ func (r resolver) checkProperty(p *ast.Node) {
 	spec, place := property.Lookup(key), r.place()
 	switch {
 	case spec.Type == 0:
-		r.refuse(finding.UnknownProperty, p, "there is no property %s", quote(key)).Fix = suggest(key, place.Keys)
+		suggest(r.refuse(finding.UnknownProperty, p, "there is no property %s", quote(key)), key, place.Keys)
 	case spec.Place&place == 0:
 		r.refuse(finding.UnknownProperty, p, "this sort of statement does not take %s", key)
 	case spec.Until != (release.Rule{}) && spec.Until.In(r.world.Version):
@@ -114,12 +114,12 @@ func (r resolver) checkText(p *ast.Node) {
 	}
 	switch key {
 	case property.Topic:
-		if !property.IsTopicName(text) && !strings.Contains(text, "${") {
+		if !property.IsTopicName(text) {
 			bad(`a topic's name is made of letters, digits, ".", "_" and "-"`)
 		}
 	case property.KeyFormat, property.ValueFormat:
-		if name := strings.ToUpper(text); property.FormatNamed(name).Name == "" && !strings.Contains(text, "${") {
-			bad("there is no format %s", quote(name)).Fix = suggest(name, formatNames)
+		if name := strings.ToUpper(text); property.FormatNamed(name).Name == "" {
+			suggest(bad("there is no format %s", quote(name)), name, formatNames)
 		}
 	case property.BothFormats: // the canonical form keeps it only beside one of its halves
 		r.refuse(finding.BadProperty, p, "FORMAT sets both formats, so it cannot stand beside KEY_FORMAT or VALUE_FORMAT")
@@ -189,6 +189,7 @@ func (r resolver) readWindow() {
 	switch at := r.Statement.Property(property.WindowType); {
 	case at != nil && s.Window.Type == 0:
 		r.refuse(finding.BadProperty, at.Operand(), "WINDOW_TYPE is TUMBLING, HOPPING or SESSION")
+		s.doubtful = true
 	case sized && size == nil:
 		r.refuse(finding.MissingProperty, at, "a %s window needs WINDOW_SIZE", s.Window.Type)
 	case size == nil:
@@ -209,7 +210,8 @@ func (r resolver) completeLayout() {
 			format.Name = r.world.DefaultFormat(side)
 		}
 	}
-	if key := &s.Layout.Key; key.Name == property.Avro && key.SchemaName != "" && key.SchemaName == naming.AvroKey(s.Name) {
+	key := &s.Layout.Key
+	if key.Name == property.Avro && key.SchemaName != "" && key.SchemaName == naming.AvroKey(s.Name) {
 		key.SchemaName = ""
 	}
 	switch {
@@ -219,7 +221,8 @@ func (r resolver) completeLayout() {
 	case r.Statement.Property(property.Topic) == nil && !r.hasMisspeltProperty():
 		r.refuse(finding.MissingProperty, r.Statement.Node, "a CREATE without a query needs KAFKA_TOPIC")
 	}
-	if s.Layout.Value.Name == "" && r.Plan == nil && !r.hasMisspeltProperty() && r.Statement.Property(property.BothFormats) == nil {
+	if s.Layout.Value.Name == "" && r.Plan == nil && !r.hasMisspeltProperty() &&
+		r.Statement.Property(property.BothFormats) == nil {
 		f := r.refuse(finding.MissingProperty, r.Statement.Node, "a CREATE without a query needs VALUE_FORMAT")
 		if !r.world.Complete {
 			f.Warning, f.Message = true, f.Message+", unless the server has a default"
@@ -249,7 +252,8 @@ func (r resolver) inheritFormat(side *property.Side, format *Format) {
 	case side.IsKey && release.RefusesUnfitKey.In(r.world.Version): // older servers differ in which they choose
 		format.Name = property.Kafka
 	}
-	// Only the upper-case spelling inherits a delimiter, so the canonical form keeps the other.
+	// A query inherits a delimiter only if it has DELIMITED in upper case. The canonical form
+	// writes any other spelling in lower case.
 	if format.Name == property.Delimited && format.Delimiter == "" {
 		format.Delimiter = inherited.Delimiter
 	} else if format.Name == "delimited" && inherited.Name != "" {

@@ -126,10 +126,14 @@ func (w *World) Running(key identity.Key) *Definition {
 
 // Source returns the stream or table of that exact name, or nil.
 func (w *World) Source(name string) *Source {
-	if d := w.SourceDefinition(name); d != nil {
+	switch d := w.SourceDefinition(name); {
+	case d != nil && w.script != nil && w.script.History.Unread[name]:
+		amended := *d.Source // by a statement whose columns it does not have
+		amended.Partial = true
+		return &amended
+	case d != nil:
 		return d.Source
-	}
-	if name == naming.ProcessingLog && w.Server == nil {
+	case name == naming.ProcessingLog && w.Server == nil:
 		return processingLog
 	}
 	return nil

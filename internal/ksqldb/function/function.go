@@ -135,6 +135,9 @@ var rules = map[string]func(arguments []Argument) *catalog.Type{
 	},
 	"entries": func(a []Argument) *catalog.Type {
 		key, value := catalog.Field{Name: "K", Type: catalog.String}, catalog.Field{Name: "V", Type: a[0].Type.Element()}
+		if value.Type.Base() == types.Decimal { // it was promoted
+			value.Type = catalog.Double
+		}
 		return catalog.Array(catalog.Struct(key, value))
 	},
 	"top": func(a []Argument) *catalog.Type {

@@ -69,9 +69,10 @@ func (f *Builtin) best(arguments []Argument, promote bool) Call {
 	switch {
 	case best == nil:
 		return Call{Outcome: NoMatch}
-	case tied && len(arguments) > 0, best.isSoleRepeat(best.variadic, len(arguments)) && arguments[best.variadic].Type == types.Null:
-		// A NULL there could be one value or the ARRAY of them.
+	case tied && len(arguments) > 0:
 		return Call{Outcome: Ambiguous}
+	case best.isSoleRepeat(best.variadic, len(arguments)) && arguments[best.variadic].Type == types.Null:
+		return Call{Outcome: Ambiguous} // the NULL could be one value, or the ARRAY of them
 	}
 	result := best.resultOf(arguments, &bestBound)
 	if best.untypedBy(arguments) || result == types.Null {
@@ -152,7 +153,7 @@ func (o *Overload) accepts(arguments []Argument, count int, bound *bindings, pro
 			}
 			p = p.parts[a.Parameters]
 		case o.isSoleRepeat(i, count) && t.Base() == types.Array && !promote && p.accepts(t.Element(), bound, false):
-			if p.shape == generic { // the server's own slip: the result is then the ARRAY
+			if p.shape == generic { // the server binds the generic to the ARRAY, not to its element
 				bound[p.slot] = t
 			}
 			continue

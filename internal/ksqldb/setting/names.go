@@ -113,10 +113,11 @@ var choices = map[string]string{
 	"security.protocol":                          "~ PLAINTEXT SSL SASL_PLAINTEXT SASL_SSL",
 	"metadata.recovery.strategy":                 "~ REBOOTSTRAP NONE",
 	"group.protocol":                             "~ CONSUMER CLASSIC",
-	"topology.optimization":                      "none all reuse.ktable.source.topics merge.repartition.topics single.store.self.join",
 	"ksql.deployment.type":                       "selfManaged confluent",
 	"ksql.access.validator.enable":               "on off auto",
 	"ksql.connect.basic.auth.credentials.source": "NONE FILE",
+
+	"topology.optimization": "none all reuse.ktable.source.topics merge.repartition.topics single.store.self.join",
 }
 
 // least gives the smallest value of the numbers that people set most.

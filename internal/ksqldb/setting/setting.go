@@ -16,6 +16,7 @@ import (
 const (
 	OffsetReset    = "auto.offset.reset"
 	SharedRuntimes = "ksql.runtime.feature.shared.enabled"
+	Suppress       = "ksql.suppress.enabled"
 	QueryLimit     = "ksql.query.persistent.active.limit"
 
 	// These four change what a statement builds.

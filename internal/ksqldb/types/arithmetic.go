@@ -25,10 +25,10 @@ func NewDecimal(precision, scale int) *catalog.Type {
 
 // digits returns how many a number can have before and after its point.
 func digits(t *catalog.Type) (whole, fraction int, ok bool) {
-	switch {
-	case t == catalog.Integer:
+	switch t {
+	case catalog.Integer:
 		return 10, 0, true
-	case t == catalog.BigInt:
+	case catalog.BigInt:
 		return 19, 0, true
 	}
 	precision, scale := t.Precision()
@@ -100,6 +100,10 @@ func Widen(a, b *catalog.Type) *catalog.Type {
 
 // widenStructs has the fields of b, and then those that only a has.
 func widenStructs(a, b *catalog.Type) *catalog.Type {
+	const mostAdded = 100 // or a list whose elements each bring a new field would take quadratic time
+	if len(a.Fields()) > len(b.Fields())+mostAdded {
+		return nil
+	}
 	fields := slices.Clone(b.Fields())
 	for i, field := range fields {
 		if t, shared := a.Field(field.Name); shared {

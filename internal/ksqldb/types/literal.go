@@ -60,7 +60,7 @@ func Fold(sofar, t *catalog.Type, element *ast.Node, version syntax.Version) (*c
 	switch {
 	case sofar == Null || t == Null || !sofar.Known():
 	case IsContainer(t) && t.Base() == sofar.Base() && !Merges(sofar, t) && holdsLiteral(element):
-		return sofar, true // those inside a constructor are converted too
+		return sofar, literalsFit(element, sofar) // those inside a constructor are converted too
 	case !element.Kind.IsLiteral():
 	case sofar == catalog.String:
 		return catalog.String, true
@@ -80,6 +80,26 @@ func holdsLiteral(n *ast.Node) bool {
 	return isConstructor && n.Find(func(part *ast.Node) bool { return part.Kind.IsLiteral() }) != nil
 }
 
+// literalsFit is false if a constructor has a string where t has a number, and it spells none.
+func literalsFit(n *ast.Node, t *catalog.Type) bool {
+	for part := range n.Children() {
+		wanted := t.Element()
+		switch {
+		case n.Kind == ast.Struct:
+			wanted, _ = t.Field(part.Text())
+			part = part.Operand()
+		case n.Kind == ast.Map:
+			_, part = part.Operands()
+		case n.Kind != ast.Array:
+			return true
+		}
+		if !literalsFit(part, wanted) {
+			return false
+		}
+	}
+	return n.Kind != ast.String || !IsNumber(t) || Spells(n.Text(), catalog.Double)
+}
+
 // plainNumber writes a string that spells a number as a literal would be written.
 func plainNumber(text string) string {
 	value, _ := new(big.Rat).SetString(ast.Trim(text))
@@ -95,15 +115,15 @@ func IsTimePattern(pattern string) bool {
 	for rest := pattern; rest != ""; {
 		c := rest[0]
 		run := len(rest) - len(strings.TrimLeft(rest, string(rune(c&0x7F))))
-		switch {
-		case c == '\'':
+		switch c {
+		case '\'':
 			run = 2 + strings.IndexByte(rest[1:], '\'')
 			if run == 1 {
 				return false
 			}
-		case c == '[':
+		case '[':
 			open += run
-		case c == ']':
+		case ']':
 			open -= run
 		}
 		isLetter := 'a' <= c|0x20 && c|0x20 <= 'z'
