@@ -118,7 +118,8 @@ func (m model) play(t *testing.T, order deps.Order, random *rand.Rand) model {
 	for _, wave := range order.Waves() {
 		for _, i := range random.Perm(len(wave)) {
 			step := wave[i]
-			if step.Action == deps.Create && !m.creates(step.Definition) || step.Action != deps.Create && !m.accepts(step.SQL()) {
+			if step.Action == deps.Create && !m.creates(step.Definition) ||
+				step.Action != deps.Create && !m.accepts(step.SQL()) {
 				t.Fatalf("refused: %v\nin %v", step, order.Steps)
 			}
 		}
@@ -191,7 +192,8 @@ func modelOf(p recorded.Pipeline) model {
 		}
 	}
 	for _, q := range p.State.Queries {
-		m.queries[q.ID] = modelQuery{reads: q.Sources, sink: strings.Join(q.Sinks, ""), isInsert: strings.HasPrefix(q.ID, "INSERTQUERY_")}
+		m.queries[q.ID] = modelQuery{reads: q.Sources, sink: strings.Join(q.Sinks, ""),
+			isInsert: strings.HasPrefix(q.ID, "INSERTQUERY_")}
 	}
 	return m
 }
@@ -206,7 +208,8 @@ func TestRecordedPipelines(t *testing.T) {
 			t.Errorf("%s: the scripts and the server give different graphs:\n%s", p.ID, diff)
 		}
 		for _, exchange := range p.Teardown {
-			if answers++; m.accepts(exchange.Request.KSQL) != (exchange.Status == 200) {
+			answers++
+			if m.accepts(exchange.Request.KSQL) != (exchange.Status == 200) {
 				t.Fatalf("%s: %s had status %d", p.ID, exchange.Request.KSQL, exchange.Status)
 			}
 		}
@@ -240,13 +243,15 @@ func randomServer(random *rand.Rand, old bool) (*cluster.State, model) {
 		var parents []int
 		switch choice := random.IntN(6); {
 		case choice == 0 && !old:
-			s.Kind, s.Statement = cluster.Table, "CREATE SOURCE TABLE `"+s.Name+"` (K INT PRIMARY KEY, V INT) WITH (KAFKA_TOPIC='"+s.Topic+"');"
+			s.Kind, s.Statement = cluster.Table, "CREATE SOURCE TABLE `"+
+				s.Name+"` (K INT PRIMARY KEY, V INT) WITH (KAFKA_TOPIC='"+s.Topic+"');"
 			start("CST", s.Statement, -1, i)
 		case choice == 1 || i == 0:
 			s.Statement = "CREATE STREAM `" + s.Name + "` (V INT) WITH (KAFKA_TOPIC='" + s.Topic + "');"
 		default:
 			parents = random.Perm(i)[:min(i, 1+random.IntN(2))]
-			s.Statement = "CREATE STREAM `" + s.Name + "` WITH (KAFKA_TOPIC='" + s.Topic + "') AS SELECT * FROM `" + sources[parents[0]].Name + "` L"
+			s.Statement = "CREATE STREAM `" + s.Name + "` WITH (KAFKA_TOPIC='" + s.Topic + "') AS SELECT * FROM `" +
+				sources[parents[0]].Name + "` L"
 			if len(parents) > 1 {
 				s.Statement += " JOIN `" + sources[parents[1]].Name + "` R ON L.V = R.V"
 			}
@@ -258,7 +263,8 @@ func randomServer(random *rand.Rand, old bool) (*cluster.State, model) {
 		s.Incomplete = random.IntN(5) == 0
 		source := modelSource{kind: s.Kind}
 		for _, parent := range parents {
-			if source.parents = append(source.parents, sources[parent].Name); !old && !sources[parent].Incomplete {
+			source.parents = append(source.parents, sources[parent].Name)
+			if !old && !sources[parent].Incomplete {
 				sources[parent].Constraints = append(sources[parent].Constraints, s.Name)
 			}
 		}

@@ -59,11 +59,13 @@ func server(version string, statements ...string) *cluster.State {
 	state := &cluster.State{Info: cluster.Info{Version: version}}
 	for i, text := range statements {
 		d := parse(text).Definitions[0]
-		q := cluster.Query{ID: fmt.Sprintf("CSAS_%s_%d", strings.ToUpper(d.Key.Name), i), Text: text, Sinks: []string{sinkOf(d)}}
+		q := cluster.Query{ID: fmt.Sprintf("CSAS_%s_%d", strings.ToUpper(d.Key.Name), i), Text: text,
+			Sinks: []string{sinkOf(d)}}
 		if d.Key.Kind == identity.Insert {
 			q.ID = fmt.Sprint("INSERTQUERY_", i)
 		} else {
-			state.Sources = append(state.Sources, cluster.Source{Name: d.Key.Name, Kind: cluster.Stream, Topic: d.Key.Name, Statement: text})
+			state.Sources = append(state.Sources, cluster.Source{Name: d.Key.Name, Kind: cluster.Stream, Topic: d.Key.Name,
+				Statement: text})
 		}
 		for at := range state.Sources {
 			source := &state.Sources[at]
@@ -88,18 +90,20 @@ func TestDropOnServer(t *testing.T) {
 		change     func(*cluster.State)
 		drop, want string
 	}{
-		{"B1 to 6.1 the own query goes first", server("6.1.0", a, b), nil, "b", "TERMINATE CSAS_B_1; | DROP STREAM B;"},
-		{"B2 from 6.2 the DROP stops it", server("0.15.0", a, b), nil, "b", "DROP STREAM B;"},
+		{"to 6.1 the own query goes first", server("6.1.0", a, b), nil, "b", "TERMINATE CSAS_B_1; | DROP STREAM B;"},
+		{"from 6.2 the DROP stops it", server("0.15.0", a, b), nil, "b", "DROP STREAM B;"},
 		{"an odd version is no version", server("dev", a, b), nil, "b", "TERMINATE CSAS_B_1; | DROP STREAM B;"},
-		{"B2 B4 every writer goes where one is an INSERT", server("8.0.0", a, b, declared("x"), insert), nil, "b",
+		{"every writer goes where one is an INSERT", server("8.0.0", a, b, declared("x"), insert), nil, "b",
 			"TERMINATE INSERTQUERY_3; TERMINATE CSAS_B_1; | DROP STREAM B;"},
 		{"the far end of an INSERT stays", server("8.0.0", a, b, declared("x"), insert, insert), nil, "x",
 			"TERMINATE INSERTQUERY_3; TERMINATE INSERTQUERY_4; | DROP STREAM X;"},
-		{"B5 a chain goes from its end", server("8.0.0", a, b, c), nil, "a", "DROP STREAM C; | DROP STREAM B; | DROP STREAM A;"},
-		{"B3 a reader whose query is gone", server("", a, b), terminateB, "a", "DROP STREAM B; | DROP STREAM A;"},
-		{"B9 an ID that needs quotes", server("6.1.0", a, derived("`a-b`", "a")), nil, "`a-b`", "TERMINATE `CSAS_A-B_1`; | DROP STREAM `a-b`;"},
-		{"B9 an ID in two cases", server("5.5.0", a, declared("x"), "INSERT INTO a SELECT * FROM x;"),
-			func(s *cluster.State) { s.Sources[0].WriteQueries[0].ID = "InsertQuery_2" }, "x", "TERMINATE InsertQuery_2; | DROP STREAM X;"},
+		{"a chain goes from its end", server("8.0.0", a, b, c), nil, "a", "DROP STREAM C; | DROP STREAM B; | DROP STREAM A;"},
+		{"a reader whose query is gone", server("", a, b), terminateB, "a", "DROP STREAM B; | DROP STREAM A;"},
+		{"an ID that needs quotes", server("6.1.0", a, derived("`a-b`", "a")), nil, "`a-b`",
+			"TERMINATE `CSAS_A-B_1`; | DROP STREAM `a-b`;"},
+		{"an ID in two cases", server("5.5.0", a, declared("x"), "INSERT INTO a SELECT * FROM x;"),
+			func(s *cluster.State) { s.Sources[0].WriteQueries[0].ID = "InsertQuery_2" }, "x",
+			"TERMINATE InsertQuery_2; | DROP STREAM X;"},
 		{"a stale constraint", server("8.0.0", a, b, declared("x")),
 			func(s *cluster.State) { s.Sources[2].Constraints = []string{"B"} }, "x", "DROP STREAM B; | DROP STREAM X;"},
 		{"blank constraints and no query", server("8.0.0", a, b),
@@ -108,7 +112,8 @@ func TestDropOnServer(t *testing.T) {
 			s.Sources[1].Statement, s.Sources[1].WriteQueries[1].Text = "CREATE ???", "INSERT ???"
 		}, "a", "TERMINATE INSERTQUERY_3; TERMINATE CSAS_B_1; | DROP STREAM B; | DROP STREAM A;"},
 		{"a query that only SHOW QUERIES has, and a push query", server("8.0.0", a, declared("x")), func(s *cluster.State) {
-			s.Queries = []cluster.Query{{ID: "LATE", Sources: []string{"A"}, Sinks: []string{"X"}}, {ID: "transient_1", Sources: []string{"A"}}}
+			s.Queries = []cluster.Query{{ID: "LATE", Sources: []string{"A"}, Sinks: []string{"X"}},
+				{ID: "transient_1", Sources: []string{"A"}}}
 		}, "a", "TERMINATE LATE; | DROP STREAM A;"},
 		{"a connector", server("8.0.0"), func(s *cluster.State) { s.Connectors = []cluster.Connector{{Name: "a`; b"}} },
 			"connector:`a``; b`", "DROP CONNECTOR `a``; b`;"},
@@ -131,14 +136,17 @@ func TestIncompleteSourceGoesLast(t *testing.T) {
 }
 
 func TestDropFromScripts(t *testing.T) {
-	s := parse("CREATE TYPE t AS INT; CREATE SOURCE TABLE a (k t PRIMARY KEY) WITH (kafka_topic='a');" + derived("b", "a") +
+	s := parse("CREATE TYPE t AS INT; CREATE SOURCE TABLE a (k t PRIMARY KEY) WITH (kafka_topic='a');" +
+		derived("b", "a") +
 		"INSERT INTO x WITH (query_id='mine') SELECT * FROM a;")
 	expect(t, describe(must(deps.New(s).DropCascade(key("a")))),
 		"TERMINATE MINE; terminate the query of stream:B | DROP STREAM B; | DROP TABLE A;")
 	g := deps.New(s, deps.WithVersion(syntax.Version{Major: 7, Minor: 1}))
-	expect(t, describe(must(g.DropCascade(key("a"), key("type:t")))), "TERMINATE MINE; DROP STREAM B; | DROP TABLE A; | DROP TYPE T;")
+	expect(t, describe(must(g.DropCascade(key("a"), key("type:t")))),
+		"TERMINATE MINE; DROP STREAM B; | DROP TABLE A; | DROP TYPE T;")
 	expect(t, describe(must(g.Drop(key("type:t")))), "DROP TYPE T;")
-	expect(t, fmt.Sprint(g.Dependants(key("type:t")), g.Inserts(key("x")), g.Inserts(key("b"))), "[stream:B table:A] [insert:MINE] []")
+	expect(t, fmt.Sprint(g.Dependants(key("type:t")), g.Inserts(key("x")), g.Inserts(key("b"))),
+		"[stream:B table:A] [insert:MINE] []")
 
 	var unknown *deps.UnknownError
 	if _, err := g.Drop(key("x"), key("nope")); !errors.As(err, &unknown) || len(unknown.Keys) != 2 {
@@ -153,32 +161,45 @@ func TestCreateAll(t *testing.T) {
 	const connector = "CREATE SOURCE CONNECTOR feed WITH ('connector.class'='c', %s);"
 	const inferred = "CREATE STREAM a WITH (kafka_topic='db.a', value_format='avro'%s);"
 	for name, test := range map[string]struct{ text, want string }{
-		"B6 B7 a stream from a table, and types": {"CREATE STREAM e AS SELECT * FROM s JOIN t ON s.k = t.k; CREATE TABLE t AS SELECT k, COUNT(*) FROM s GROUP BY k;" +
-			"CREATE STREAM s (k u) WITH (kafka_topic='s'); CREATE TYPE u AS ARRAY<v>; CREATE TYPE v AS INT;", "type:V | type:U | stream:S | table:T | stream:E"},
-		"an INSERT loop, started last": {"INSERT INTO a WITH (query_id='q') SELECT * FROM a;" + derived("b", "a") + declared("a"), "stream:A | stream:B | insert:Q"},
-		"an external source":           {derived("b", "a"), "stream:B"},
-		"over a derived topic":         {declared("Z") + derived("y", "x") + "CREATE STREAM a (k INT) WITH (kafka_topic='Y', partitions=1);", "stream:Y stream:Z | stream:A"},
-		"over a sized topic":           {declared("a") + "CREATE STREAM z (k INT) WITH (kafka_topic='a', partitions=1);", "stream:Z | stream:A"},
-		"kafka.topic":                  {fmt.Sprintf(inferred+connector, "", "'kafka.topic'='db.a'"), "connector:FEED | stream:A"},
-		"topic.prefix":                 {fmt.Sprintf(inferred+connector, ", partitions=1", "'topic.prefix'='db.'"), "connector:FEED | stream:A"},
-		"another prefix":               {fmt.Sprintf(inferred+connector, "", "'topic.prefix'='db.b'"), "connector:FEED stream:A"},
-		"a named connector":            {fmt.Sprintf(inferred+connector, ", source_connector='feed'", "'x'='y'"), "connector:FEED | stream:A"},
-		"a topic sized for a connector": {"CREATE STREAM a (k INT) WITH (kafka_topic='a', partitions=6);" + fmt.Sprintf(connector, "'topic'='a'"),
+		"a stream from a table, and types": {"CREATE STREAM e AS SELECT * FROM s JOIN t ON s.k = t.k;" +
+			"CREATE TABLE t AS SELECT k, COUNT(*) FROM s GROUP BY k;" +
+			"CREATE STREAM s (k u) WITH (kafka_topic='s'); CREATE TYPE u AS ARRAY<v>; CREATE TYPE v AS INT;",
+			"type:V | type:U | stream:S | table:T | stream:E"},
+		"an INSERT loop, started last": {"INSERT INTO a WITH (query_id='q') SELECT * FROM a;" + derived("b", "a") +
+			declared("a"), "stream:A | stream:B | insert:Q"},
+		"an external source": {derived("b", "a"), "stream:B"},
+		"over a derived topic": {declared("Z") + derived("y", "x") +
+			"CREATE STREAM a (k INT) WITH (kafka_topic='Y', partitions=1);", "stream:Y stream:Z | stream:A"},
+		"over a sized topic": {declared("a") + "CREATE STREAM z (k INT) WITH (kafka_topic='a', partitions=1);",
+			"stream:Z | stream:A"},
+		"kafka.topic": {fmt.Sprintf(inferred+connector, "", "'kafka.topic'='db.a'"),
+			"connector:FEED | stream:A"},
+		"topic.prefix": {fmt.Sprintf(inferred+connector, ", partitions=1", "'topic.prefix'='db.'"),
+			"connector:FEED | stream:A"},
+		"another prefix": {fmt.Sprintf(inferred+connector, "", "'topic.prefix'='db.b'"),
+			"connector:FEED stream:A"},
+		"a named connector": {fmt.Sprintf(inferred+connector, ", source_connector='feed'", "'x'='y'"),
+			"connector:FEED | stream:A"},
+		"a topic sized for a connector": {"CREATE STREAM a (k INT) WITH (kafka_topic='a', partitions=6);" +
+			fmt.Sprintf(connector, "'topic'='a'"),
 			"stream:A | connector:FEED"},
-		"sink connectors": {derived("b", "a") + "CREATE SINK CONNECTOR l WITH ('topics'='x, B'); CREATE SINK CONNECTOR r WITH ('topics.regex'='A|B.*');" +
+		"sink connectors": {derived("b", "a") + "CREATE SINK CONNECTOR l WITH ('topics'='x, B');" +
+			"CREATE SINK CONNECTOR r WITH ('topics.regex'='A|B.*');" +
 			"CREATE SINK CONNECTOR n WITH ('topics.regex'='BB');", "connector:N stream:B | connector:L connector:R"},
 		"a loop through a topic keeps the other preferences": {fmt.Sprintf(inferred+connector, "", "'topic'='db.a'") +
 			"CREATE STREAM b WITH (kafka_topic='db.a') AS SELECT * FROM a;", "connector:FEED | stream:A | stream:B"},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, describe(must(deps.New(parse(test.text)).CreateAll())), test.want) })
 	}
-	g := deps.New(parse(derived("b", "x")+"CREATE STREAM a (k INT) WITH (kafka_topic='p-B');"+derived("c", "a")), deps.WithTopicPrefix("p-"))
+	g := deps.New(parse(derived("b", "x")+"CREATE STREAM a (k INT) WITH (kafka_topic='p-B');"+derived("c", "a")),
+		deps.WithTopicPrefix("p-"))
 	expect(t, describe(must(g.Create(key("a"), key("b")))), "stream:B | stream:A")
 }
 
 func TestCycle(t *testing.T) {
 	for text, want := range map[string]string{
-		derived("a", "c") + derived("c", "d") + derived("d", "e") + derived("e", "c"): "[stream:C stream:D stream:E stream:C]",
+		derived("a", "c") + derived("c", "d") + derived("d", "e") +
+			derived("e", "c"): "[stream:C stream:D stream:E stream:C]",
 		derived("c", "c"): "[stream:C stream:C]",
 	} {
 		g := deps.New(parse(text + "INSERT INTO c SELECT * FROM c;"))
@@ -197,7 +218,8 @@ func TestCycle(t *testing.T) {
 
 func TestRebuildFromScriptsOnServer(t *testing.T) {
 	state := server("8.0.0", declared("a"), derived("b", "a"), derived("c", "b"), declared("x"))
-	desired := parse(declared("a") + derived("n", "a") + derived("unrelated", "a") + "CREATE TABLE b AS SELECT k, COUNT(*) FROM n GROUP BY k;" +
+	desired := parse(declared("a") + derived("n", "a") + derived("unrelated", "a") +
+		"CREATE TABLE b AS SELECT k, COUNT(*) FROM n GROUP BY k;" +
 		"CREATE TYPE t AS INT; CREATE STREAM x (k t) WITH (kafka_topic='x');")
 	g := deps.Combine(script.FromState(state), desired)
 	expect(t, describe(must(g.Rebuild(key("b")))), "DROP STREAM C; | DROP STREAM B; | stream:N | table:B | stream:C")
@@ -212,10 +234,12 @@ func TestRebuildFromScriptsOnServer(t *testing.T) {
 }
 
 func TestConnectorSettingsStayOut(t *testing.T) {
-	g := deps.New(parse(`CREATE SOURCE CONNECTOR c WITH ('password'='hunter2', 'topic.prefix'='hunter2', 'topics'='open,${file:hunter2}');`))
+	g := deps.New(parse(`CREATE SOURCE CONNECTOR c WITH ('password'='hunter2', 'topic.prefix'='hunter2',
+		'topics'='open,${file:hunter2}');`))
 	order := must(g.CreateAll())
 	var out strings.Builder
-	err := errors.Join(g.WriteTree(&out), g.WriteMermaid(&out), g.WriteDOT(&out), json.NewEncoder(&out).Encode(order), json.NewEncoder(&out).Encode(g.Nodes()))
+	err := errors.Join(g.WriteTree(&out), g.WriteMermaid(&out), g.WriteDOT(&out), json.NewEncoder(&out).Encode(order),
+		json.NewEncoder(&out).Encode(g.Nodes()))
 	fmt.Fprintf(&out, "%+v %+v %+v %s", order, g.Nodes(), g.Edges(), order.Steps[0].SQL())
 	if err != nil || strings.Contains(out.String(), "hunter2") || !strings.Contains(out.String(), "topic open") {
 		t.Errorf("%v\n%s", err, &out)

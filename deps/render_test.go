@@ -19,7 +19,8 @@ func render(write func(io.Writer) error) string {
 func TestNamesStayText(t *testing.T) {
 	g := deps.New(parse(`CREATE STREAM a (k INT) WITH (kafka_topic='x"] --> <b>&lt;\N` + "\n\x1b`direction TB%%');"))
 	expect(t, render(g.WriteTree), `topic "x\"] --> <b>&lt;\\N\n\x1b`+"`direction TB%%\"\n└── stream A\n")
-	if text := render(g.WriteMermaid); !regexp.MustCompile(`^flowchart LR\n  n0\["stream A"]\n  n1\[\("([\w -]|#\d+;)+"\)]\n  n1 --> n0\n$`).MatchString(text) ||
+	shape := regexp.MustCompile(`^flowchart LR\n  n0\["stream A"]\n  n1\[\("([\w -]|#\d+;)+"\)]\n  n1 --> n0\n$`)
+	if text := render(g.WriteMermaid); !shape.MatchString(text) ||
 		strings.Contains(text, "direction TB") {
 		t.Error(text)
 	}
@@ -41,7 +42,8 @@ func TestDrawingsAreLinear(t *testing.T) {
 		s := parse(text)
 		g := deps.New(s)
 		for _, write := range []func(io.Writer) error{g.WriteTree, g.WriteMermaid, g.WriteDOT} {
-			if drawn := render(write); len(drawn) > 400*len(s.Definitions) || strings.Count(drawn, "stream S") < len(s.Definitions) {
+			if drawn := render(write); len(drawn) > 400*len(s.Definitions) ||
+				strings.Count(drawn, "stream S") < len(s.Definitions) {
 				t.Errorf("%d bytes for %d objects", len(drawn), len(s.Definitions))
 			}
 		}
