@@ -1,22 +1,16 @@
 package check_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/check"
 	"github.com/ksqldiff/ksqldiff/internal/corpus"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
 )
-
-func errorsIn(problems []check.Problem) []check.Problem {
-	return slices.DeleteFunc(slices.Clone(problems), func(p check.Problem) bool { return p.Severity != check.Error })
-}
 
 // catches counts the two warnings that are errors but for an incomplete list.
 func catches(problems []check.Problem) bool {
@@ -54,8 +48,17 @@ func (c *tally) pin(t *testing.T, name string) {
 }
 
 func TestCorpusRefusals(t *testing.T) {
+	judgeRefusals(t, corpus.Rows[corpus.Refusals](t, "refusals.jsonl"), "refusals")
+}
+
+func TestSampleOfRecordedRefusals(t *testing.T) {
+	judgeRefusals(t, corpus.ReadRows[corpus.Refusals](t, "testdata/refusals.jsonl"), "refusals-sample")
+}
+
+func judgeRefusals(t *testing.T, rows []corpus.Refusals, name string) {
+	t.Helper()
 	var all tally
-	for _, row := range corpus.Rows[corpus.Refusals](t, "refusals.jsonl") {
+	for _, row := range rows {
 		context := strings.Join(row.Context, "\n") + "\n"
 		if errs := errorsIn(check.String(context)); len(errs) > 0 {
 			t.Errorf("%s: %v", row.ID, errs)
@@ -66,38 +69,54 @@ func TestCorpusRefusals(t *testing.T) {
 			}
 		}
 	}
-	all.pin(t, "refusals")
+	all.pin(t, name)
 }
 
 func TestCorpusCalls(t *testing.T) {
-	rows := corpus.Rows[corpus.Calls](t, "calls.jsonl")
-	known := mustParse(t, rows[0].Source+"CREATE TABLE tab (k STRING PRIMARY KEY, i INT) WITH (KAFKA_TOPIC='tab', FORMAT='JSON');")
+	judgeCalls(t, corpus.Rows[corpus.Calls](t, "calls.jsonl"), "calls")
+}
+
+func TestSampleOfRecordedCalls(t *testing.T) {
+	judgeCalls(t, corpus.ReadRows[corpus.Calls](t, "testdata/calls.jsonl"), "calls-sample")
+}
+
+// selecting returns the statement in which a call was recorded.
+func selecting(row corpus.Calls, call string) string {
+	if row.Kind == "aggregate" {
+		return "CREATE TABLE out AS SELECT k, " + call + " x FROM src GROUP BY k"
+	}
+	return "CREATE STREAM out AS SELECT k, " + call + " x FROM src"
+}
+
+func judgeCalls(t *testing.T, rows []corpus.Calls, name string) {
+	t.Helper()
+	const table = "CREATE TABLE tab (k STRING PRIMARY KEY, i INT) WITH (KAFKA_TOPIC='tab', FORMAT='JSON');"
+	sources := mustParse(t, rows[0].Source+table)
+	known := check.WithCatalog(sources)
 	var all tally
 	var wrongTypes []corpus.Miss
 	for _, row := range rows[1:] {
-		form := "CREATE STREAM out AS SELECT k, %s x FROM src"
 		if row.Kind == "aggregate" {
-			form = "CREATE TABLE out AS SELECT k, %s x FROM src GROUP BY k"
-			overTable := check.String("CREATE TABLE out AS SELECT i, "+row.Name+"(i) x FROM tab GROUP BY i", check.WithCatalog(known))
-			if slices.ContainsFunc(overTable, func(p check.Problem) bool { return p.Code == "bad_aggregate" }) == row.OnTables {
+			overTable := check.String("CREATE TABLE out AS SELECT i, "+row.Name+"(i) x FROM tab GROUP BY i", known)
+			if slices.Contains(codesOf(overTable), "bad_aggregate") == row.OnTables {
 				t.Errorf("%s over a table: %v", row.Name, overTable)
 			}
 		}
 		for _, call := range row.Refused {
-			all.add(row.Name, call, "refused", check.String(fmt.Sprintf(form, call), check.WithCatalog(known)))
+			all.add(row.Name, call, "refused", check.String(selecting(row, call), known))
 		}
 		for call, want := range row.Accepted {
-			sql := fmt.Sprintf(form, call)
-			all.add(row.Name, call, "", check.String(sql, check.WithCatalog(known)))
+			sql := selecting(row, call)
+			all.add(row.Name, call, "", check.String(sql, known))
 			s, _ := script.Parse(sql)
-			columns, _ := check.Columns(known.With(s), "OUT")
+			columns, _ := check.Columns(sources.With(s), "OUT")
 			if got := columns[1].Type.String(); withoutQuotes(got) != withoutQuotes(want) {
 				wrongTypes = append(wrongTypes, corpus.Miss{Group: row.Name, Case: call, Detail: got + ", want " + want})
 			}
 		}
 	}
-	all.pin(t, "calls")
-	corpus.Pin(t, "calls-types", all.accepted, wrongTypes)
+	all.pin(t, name)
+	corpus.Pin(t, name+"-types", all.accepted, wrongTypes)
 }
 
 func withoutQuotes(text string) string {
@@ -118,23 +137,30 @@ func TestCorpusPairsHaveNoErrors(t *testing.T) {
 	all.pin(t, "pairs")
 }
 
+func textOf(run corpus.Run) string {
+	var text strings.Builder
+	for _, statement := range run.Statements {
+		text.WriteString(strings.TrimRight(statement.Written, "; \n") + ";\n")
+	}
+	return text.String()
+}
+
 func TestCorpusRunsHaveNoErrors(t *testing.T) {
-	var all tally
+	var recent, older tally
 	for _, name := range []string{"tutorials.jsonl", "published.jsonl"} {
 		for _, run := range corpus.Rows[corpus.Run](t, name) {
 			version, _ := syntax.ParseVersion(run.Version) // tutorials have none
-			if len(run.Properties) > 0 || !release.RecordedChecks.In(version) {
-				continue
+			switch text := textOf(run); {
+			case len(run.Properties) > 0:
+			case release.RecordedChecks.In(version):
+				recent.add(name, text, "", check.String(text, on(run.Version)))
+			case release.OrReplace.In(version): // some rows of 6.0 predate that release's rules
+				older.add(name, text, "", check.String(text, on(run.Version)))
 			}
-			var text strings.Builder
-			for _, statement := range run.Statements {
-				text.WriteString(strings.TrimRight(statement.Written, "; \n") + ";\n")
-			}
-			known := check.WithCatalog(catalog.New(catalog.Settings{Version: version}))
-			all.add(name, text.String(), "", check.String(text.String(), known))
 		}
 	}
-	all.pin(t, "runs")
+	recent.pin(t, "runs")
+	older.pin(t, "older-runs")
 }
 
 func TestCorpusScriptsSeldomGetAWarning(t *testing.T) {
@@ -144,7 +170,7 @@ func TestCorpusScriptsSeldomGetAWarning(t *testing.T) {
 			continue
 		}
 		read++
-		warnings := slices.DeleteFunc(check.String(s.Text), func(p check.Problem) bool { return p.Severity == check.Error })
+		warnings := slices.DeleteFunc(check.String(s.Text), isError)
 		for _, p := range warnings {
 			t.Logf("%s:%d: %s: %s", s.Path, p.Line, p.Code, p.Message)
 		}
@@ -154,13 +180,4 @@ func TestCorpusScriptsSeldomGetAWarning(t *testing.T) {
 	if warned*10 > read {
 		t.Error("so many warnings would teach people to ignore them")
 	}
-}
-
-func mustParse(tb testing.TB, sql string) *catalog.Catalog {
-	tb.Helper()
-	c, err := catalog.Parse(sql)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return c
 }

@@ -32,7 +32,8 @@ func namesRead(paths ...string) string {
 }
 
 func TestNaturalOrder(t *testing.T) {
-	inFolder(t, map[string]string{"V10.sql": "", "V2.SQL": "", "V3/x.ksql": "", "V001.sql": "", "notes.txt": "", ".git/a.sql": "", "._V2.sql": ""})
+	inFolder(t, map[string]string{"V10.sql": "", "V2.SQL": "", "V3/x.ksql": "", "V001.sql": "", "notes.txt": "",
+		".git/a.sql": "", "._V2.sql": ""})
 	expect(t, namesRead("."), "V001.sql V2.SQL V3/x.ksql V10.sql")
 	expect(t, namesRead("notes.txt", "V10.sql", "."), "notes.txt V10.sql V001.sql V2.SQL V3/x.ksql")
 	if _, err := script.Load([]string{"missing"}); !errors.Is(err, os.ErrNotExist) {

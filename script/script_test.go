@@ -46,19 +46,23 @@ func TestLaterStatementsAmend(t *testing.T) {
 		notices    int
 	}{
 		"a forward reference": {b + a, b + a, 0},
-		"OR REPLACE":          {a + b + "CREATE OR REPLACE STREAM a (y INT)" + with, "CREATE STREAM A (Y INTEGER)" + with + b, 0},
+		"OR REPLACE": {a + b + "CREATE OR REPLACE STREAM a (y INT)" + with,
+			"CREATE STREAM A (Y INTEGER)" + with + b, 0},
 		"IF NOT EXISTS":       {a + "CREATE STREAM IF NOT EXISTS a (y INT)" + with, a, 1},
 		"ALTER":               {a + "ALTER STREAM a ADD COLUMN y INT;", "CREATE STREAM A (X INTEGER, Y INTEGER)" + with, 0},
 		"DROP and CREATE":     {a + b + "DROP STREAM a;" + a, b + a, 0},
 		"DROP ends an INSERT": {a + insert + "DROP STREAM a;" + a + insert, a + insert, 1},
 		"TERMINATE":           {insert + named + "TERMINATE q;", insert, 0},
 		"TERMINATE ALL":       {b + insert + named + "TERMINATE ALL;" + named, b + named, 0},
-		"no definitions":      {"INSERT INTO a VALUES (1); SELECT * FROM a; SHOW STREAMS; DROP TABLE t; TERMINATE q; RUN SCRIPT 'f';", "", 3},
+		"no definitions": {"INSERT INTO a VALUES (1); SELECT * FROM a; SHOW STREAMS;" +
+			"DROP TABLE t; TERMINATE q; RUN SCRIPT 'f';", "", 3},
 		"a dropped type": {"CREATE TYPE t AS INT; CREATE STREAM a (x t)" + with + "DROP TYPE t; CREATE TYPE t AS STRING;",
 			a + "CREATE TYPE T AS STRING;", 0},
-		"dropped types in each other": {"CREATE TYPE u AS INT; CREATE TYPE t AS ARRAY<u>; CREATE STREAM a (x MAP<u, t>)" + with + "DROP TYPE t; DROP TYPE u;",
+		"dropped types in each other": {"CREATE TYPE u AS INT; CREATE TYPE t AS ARRAY<u>; CREATE STREAM a (x MAP<u, t>)" +
+			with + "DROP TYPE t; DROP TYPE u;",
 			"CREATE STREAM A (X MAP<INTEGER, ARRAY<INTEGER>>)" + with, 0},
-		"a dropped type in an ALTER": {a + "CREATE TYPE u AS INT; DROP TYPE u; CREATE TYPE t AS INT; ALTER STREAM a ADD COLUMN y t; DROP TYPE t;",
+		"a dropped type in an ALTER": {a + "CREATE TYPE u AS INT; DROP TYPE u;" +
+			"CREATE TYPE t AS INT; ALTER STREAM a ADD COLUMN y t; DROP TYPE t;",
 			"CREATE STREAM A (X INTEGER, Y INTEGER)" + with, 0},
 		"a dropped type in an INSERT": {"CREATE TYPE t AS INT; INSERT INTO a SELECT CAST(x AS t) x FROM c; DROP TYPE t;",
 			"INSERT INTO A SELECT CAST(X AS INTEGER) AS X FROM C EMIT CHANGES;", 0},
@@ -96,7 +100,8 @@ func TestErrorsNameTheirPlaces(t *testing.T) {
 	} {
 		_, err := script.ParseFiles([]script.File{{"one.sql", test.first}, {"two.sql", "\n" + test.second}})
 		var placed *syntax.Error
-		if !errors.As(err, &placed) || !strings.HasPrefix(err.Error(), "two.sql:2:1: ") || !strings.Contains(err.Error(), test.want) {
+		if !errors.As(err, &placed) || !strings.HasPrefix(err.Error(), "two.sql:2:1: ") ||
+			!strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %s", test.second, err, test.want)
 		}
 	}

@@ -37,13 +37,16 @@ func TestFromOddState(t *testing.T) {
 	s := script.FromState(&cluster.State{
 		Types: []cluster.Field{{Name: "T", Schema: cluster.Schema{Type: "MAP", Member: &integer}}},
 		Sources: []cluster.Source{
-			{Name: "A", Kind: cluster.Stream, Topic: "t", ValueFormat: "JSON", Fields: []cluster.Field{{Name: "ROWKEY"}, {Name: "X", Schema: integer}},
-				WriteQueries: []cluster.Query{{ID: "I_1", Text: insert}, {ID: "I_2", Text: insert}, {ID: "I_3", Text: "INSERT ???"}}},
+			{Name: "A", Kind: cluster.Stream, Topic: "t", ValueFormat: "JSON",
+				Fields: []cluster.Field{{Name: "ROWKEY"}, {Name: "X", Schema: integer}},
+				WriteQueries: []cluster.Query{{ID: "I_1", Text: insert}, {ID: "I_2", Text: insert},
+					{ID: "I_3", Text: "INSERT ???"}}},
 			{Name: "C", Kind: cluster.Stream, Statement: b},
 			{Name: "D", Kind: cluster.Stream, Statement: "DROP STREAM D;"},
 		},
 	})
-	expect(t, definitions(s), "CREATE TYPE T AS MAP<STRING, INTEGER>;CREATE STREAM A (X INTEGER) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON');"+insert)
+	expect(t, definitions(s), "CREATE TYPE T AS MAP<STRING, INTEGER>;"+
+		"CREATE STREAM A (X INTEGER) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON');"+insert)
 	var got string
 	for _, d := range s.Definitions {
 		got += fmt.Sprint(d.Rebuilt, d.QueryIDs, " ")

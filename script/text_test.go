@@ -31,9 +31,10 @@ func TestVariablesInAString(t *testing.T) {
 		"a value outranks the default":     {map[string]string{"r": "EU"}, "${r:-US}", "EU", ""},
 		"the default":                      {map[string]string{"other": "x"}, "${r:-US}", "US", ""},
 		"a value is not substituted again": {map[string]string{"a": "${b}", "b": "x"}, "${a}", "${b}", ""},
-		"a misspelt name":                  {map[string]string{"regoin": "EU"}, "${region}", "${region}", "undefined_variable"},
-		"no default with no variable":      {nil, "${r:-US}", "${r:-US}", "undefined_variable"},
-		"no escape with no variable":       {nil, "$${f}", "$${f}", ""},
+		"a misspelt name": {map[string]string{"regoin": "EU"}, "${region}", "${region}",
+			"undefined_variable"},
+		"no default with no variable": {nil, "${r:-US}", "${r:-US}", "undefined_variable"},
+		"no escape with no variable":  {nil, "$${f}", "$${f}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := must(script.Parse(filterOn(test.written), syntax.WithVariables(test.variables)))
