@@ -62,6 +62,7 @@ func TestRulesOfExpressions(t *testing.T) {
 		{"BYTES are cast to no STRING", "CAST({nums¦raw} AS STRING)", "bad_cast"},
 		{"a STRING is cast to no container", "CAST(t AS {DATE¦ARRAY<INT>})", "bad_cast"},
 		{"a DATE is cast to no TIME", "CAST({ts¦dt} AS TIME)", "bad_cast"},
+		{"a DATE is cast to a TIMESTAMP", "CAST(dt AS {TIMESTAMP¦BIGINT})", "bad_cast"},
 		{"containers are cast by element", "CAST(nums AS ARRAY<{DOUBLE¦BOOLEAN}>)", "bad_cast"},
 		{"a LIKE is cast to no STRING", "CAST(t {=¦LIKE} 'a' AS STRING)", "bad_cast"},
 		{"a cast string spells its type", "CAST({'12'¦'abc'} AS INT)", "fails_on_records?"},
@@ -241,7 +242,12 @@ func TestRulesOfJoins(t *testing.T) {
 			"CREATE STREAM x AS SELECT * FROM hourly JOIN o WITHIN 1 DAY ON hk = ok", "bad_join"},
 		{"unless the left key has a schema", "KEY_FORMAT='{AVRO¦JSON}', WINDOW_TYPE='HOPPING', WINDOW_SIZE='1 DAY');" +
 			"CREATE STREAM x AS SELECT * FROM o JOIN hourly WITHIN 1 DAY ON hk = ok", "bad_join"},
-		{"and always join on keys", "KEY_FORMAT='AVRO', WINDOW_TYPE='HOPPING', WINDOW_SIZE='1 DAY');" +
+		{"but a session meets a session", "KEY_FORMAT='AVRO', WINDOW_TYPE={'HOPPING', WINDOW_SIZE='1 DAY'¦'SESSION'});" +
+			"CREATE STREAM x AS SELECT * FROM o JOIN hourly WITHIN 1 DAY ON hk = ok", "bad_join"},
+		{"a later join meets the partitions before it", "PARTITIONS={8¦2});" +
+			"CREATE STREAM x AS SELECT * FROM avro JOIN o WITHIN 1 DAY ON a = ok JOIN wide WITHIN 1 DAY ON ok = wid",
+			"unequal_partitions"},
+		{"windows always join on keys", "KEY_FORMAT='AVRO', WINDOW_TYPE='HOPPING', WINDOW_SIZE='1 DAY');" +
 			"CREATE STREAM x AS SELECT * FROM o JOIN hourly WITHIN 1 DAY ON ok = {hk¦CAST(h AS STRING)}", "bad_join"},
 	})
 }
