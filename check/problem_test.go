@@ -33,6 +33,7 @@ func TestAProblemMarksItsPartAndGivesTheFix(t *testing.T) {
 		{stream + "k, «UPPER(t)» FROM s", "did you mean UCASE?"},
 		{stream + "k, CAST(n AS «LONG») FROM s", "write BIGINT"},
 		{stream + "k, «IFNULL(l, 0)» FROM s", "write `CAST(0 AS BIGINT)`"},
+		{stream + "k, «ROUND(l, 2)» FROM s", "CAST the arguments to those of one form"},
 		{stream + "k, CASE WHEN b THEN 0 ELSE «f» END FROM s", "write `CAST(0 AS DOUBLE)`"},
 		{stream + "k, CASE WHEN b THEN 1.5 ELSE «0» END FROM s", "write `CAST(0 AS DECIMAL(2, 1))`"},
 		{stream + "* FROM s WHERE b AND «t = NULL»", "write IS NULL or IS NOT NULL"},

@@ -131,6 +131,8 @@ func TestLongListsKeepTheRules(t *testing.T) {
 		table + columns + ", COUNT(*) FROM s GROUP BY " + columns + ", c1": "bad_key",
 		stream + columns + ", c42 FROM s":                                  "unknown_column",
 		stream + "k40, v1, t2.v" + joined:                                  "",
+		stream + "t7.*" + joined:                                           "",
+		stream + "*" + joined:                                              "",
 		stream + "k40, v" + joined:                                         "ambiguous_column",
 		stream + "v1" + joined:                                             "key_not_selected",
 	} {

@@ -141,7 +141,11 @@ func (a *analysis) chooseJoinKey(equal []*ast.Node) {
 		a.keys = append(equal, a.synthetic)
 		return
 	}
+	byText := a.itemsByText(len(equal))
 	chosen := slices.IndexFunc(equal, func(key *ast.Node) bool {
+		if byText != nil {
+			return len(byText["*"])+len(byText[ast.QuoteName(key.Qualifier())+".*"])+len(byText[key.String()]) > 0
+		}
 		return slices.ContainsFunc(a.Items, func(item Column) bool {
 			alias := item.Value.Text()
 			return isStar(item) && (alias == "" || alias == key.Qualifier()) || item.Value.Equal(key)

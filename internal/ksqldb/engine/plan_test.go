@@ -41,6 +41,18 @@ func TestTheOrderInWhichAStarExpands(t *testing.T) {
 	}
 }
 
+func TestAStarOverUnknownColumnsStaysAnItem(t *testing.T) {
+	known, _ := add(t, engine.Of(nil), joinable)
+	_, d := add(t, known, "CREATE STREAM o AS SELECT t.*, z.* FROM z JOIN t ON z.k = i")
+	var names []string
+	for _, item := range d.Plan.Items {
+		names = append(names, item.Name)
+	}
+	if got := strings.Join(names, " "); got != "T.* T_I T_U Z.*" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestSpellingsOfOnePlanGetOneTree(t *testing.T) {
 	const (
 		joined = "* FROM a JOIN b WITHIN "

@@ -130,14 +130,20 @@ func (a *analysis) project() {
 
 func (c *Column) isNamedAsWritten() bool { return c.Node.Kind == ast.Item && !c.Unconfirmed }
 
-func (a *analysis) projectKeys(columns []Column) []Column {
-	var byText map[string][]int
-	if len(a.keys) > fastestToScan {
-		byText = make(map[string][]int, len(a.Items))
-		for i, item := range a.Items {
-			byText[item.Value.String()] = append(byText[item.Value.String()], i)
-		}
+// itemsByText indexes Items by expression, or returns nil if so few searches do not need that.
+func (a *analysis) itemsByText(searches int) map[string][]int {
+	if searches <= fastestToScan {
+		return nil
 	}
+	byText := make(map[string][]int, len(a.Items))
+	for i, item := range a.Items {
+		byText[item.Value.String()] = append(byText[item.Value.String()], i)
+	}
+	return byText
+}
+
+func (a *analysis) projectKeys(columns []Column) []Column {
+	byText := a.itemsByText(len(a.keys))
 	for _, key := range a.keys {
 		first, second := a.itemsOf(key, byText)
 		if first == nil || first.Kind == KeyColumn {

@@ -50,7 +50,7 @@ func (r resolver) checkFormat(side *property.Side) {
 		if !column.IsOn(side) {
 			continue
 		}
-		if count == 0 || side.IsKey || !r.valuesMayBeKeys() {
+		if side.IsKey || !r.valuesMayBeKeys() {
 			count++
 		}
 		r.checkHolds(side, format, column, count, lone)

@@ -90,8 +90,9 @@ func TestTypesOfAggregates(t *testing.T) {
 
 func TestAnUnknownArgumentGivesATypeOnlyWhereAllFormsAgree(t *testing.T) {
 	expectTypes(t, "CREATE STREAM", "", map[string][]string{
-		"DOUBLE":  {"SIN(u(n))", "u(n) * f"},
-		"INTEGER": {"LEN(u(n))", "IFNULL(u(n), 0)"},
-		"?":       {"ABS(u(n))", "ROUND(u(n))", "SUBSTRING(u(n), 1)", "u(n) + 1", "u(n) * d"},
+		"DOUBLE":   {"SIN(u(n))", "u(n) * f"},
+		"INTEGER":  {"LEN(u(n))", "IFNULL(u(n), 0)"},
+		"ARRAY<?>": {"ARRAY[ts, u(n)]"},
+		"?":        {"ABS(u(n))", "ROUND(u(n))", "SUBSTRING(u(n), 1)", "u(n) + 1", "u(n) * d"},
 	})
 }
