@@ -32,7 +32,8 @@ func namesRead(paths ...string) string {
 }
 
 func TestNaturalOrder(t *testing.T) {
-	inFolder(t, map[string]string{"V10.sql": "", "V2.SQL": "", "V3/x.ksql": "", "V001.sql": "", "notes.txt": "", ".git/a.sql": "", "._V2.sql": ""})
+	inFolder(t, map[string]string{"V10.sql": "", "V2.SQL": "", "V3/x.ksql": "", "V001.sql": "", "notes.txt": "",
+		".git/a.sql": "", "._V2.sql": ""})
 	expect(t, namesRead("."), "V001.sql V2.SQL V3/x.ksql V10.sql")
 	expect(t, namesRead("notes.txt", "V10.sql", "."), "notes.txt V10.sql V001.sql V2.SQL V3/x.ksql")
 	if _, err := script.Load([]string{"missing"}); !errors.Is(err, os.ErrNotExist) {
@@ -68,4 +69,14 @@ func TestSymbolicLinks(t *testing.T) {
 	if _, err := script.ReadFiles("in"); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a dangling script: got %v", err)
 	}
+}
+
+func TestHiddenFilesAndFoldersAreReadOnlyIfNamed(t *testing.T) {
+	inFolder(t, map[string]string{
+		"ksql/feed.sql":            insert,
+		"ksql/.feed.sql":           named,
+		"ksql/.history/feed_1.sql": "INSERT INTO a SELECT * FROM c WHERE older;",
+	})
+	expect(t, definitions(must(script.Load([]string{"ksql"}))), insert)
+	expect(t, namesRead("ksql/.history", "ksql/.feed.sql"), "ksql/.history/feed_1.sql ksql/.feed.sql")
 }
