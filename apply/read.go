@@ -10,7 +10,7 @@ import (
 )
 
 func (r *runner) read(ctx context.Context) (*cluster.State, error) {
-	state, err := r.server.State(ctx)
+	state, err := r.server.StateToChange(ctx)
 	if err != nil || r.connect == nil {
 		return state, err
 	}

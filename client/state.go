@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
@@ -49,31 +48,7 @@ func versionOf(info cluster.Info) syntax.Version {
 //
 // A failure to list connectors, properties, topics or functions is no error: the
 // state marks that part as unknown. A DEGRADED server is an error.
-//
-// A dropped source's query can take 45 seconds to close, and the server takes no command
-// meanwhile. State waits up to a minute for that, or the command time-out if that is less.
 func (c *Client) State(ctx context.Context) (*cluster.State, error) {
-	giveUp := time.Now().Add(min(c.commandTimeout, time.Minute))
-	return retry(ctx, 0, func(err error) bool { return errors.Is(err, errClosing) }, func() (*cluster.State, error) {
-		state, err := c.readState(ctx)
-		if err == nil && isClosing(state) && time.Now().Before(giveUp) {
-			return nil, errClosing
-		}
-		return state, err
-	})
-}
-
-var errClosing = errors.New("a dropped source's query is still closing")
-
-func isClosing(state *cluster.State) bool {
-	sources := make(map[string]bool, len(state.Sources))
-	for _, source := range state.Sources {
-		sources[source.Name] = true
-	}
-	return slices.ContainsFunc(state.Queries, func(q cluster.Query) bool { return len(q.Sinks) == 1 && !sources[q.Sinks[0]] })
-}
-
-func (c *Client) readState(ctx context.Context) (*cluster.State, error) {
 	info, err := c.soundInfo(ctx)
 	if err != nil {
 		return nil, err
@@ -148,4 +123,24 @@ func (e entity) functionKinds() map[string]string {
 		kinds[strings.ToUpper(function.Name)] = strings.ToUpper(function.Type)
 	}
 	return kinds
+}
+
+// StateToChange is [Client.State] for a caller that is about to change the server. The query of
+// a dropped source can take 45 seconds to close, and is listed until then, so it waits for that.
+func (c *Client) StateToChange(ctx context.Context) (*cluster.State, error) {
+	state, err := c.State(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sources := make(map[string]bool, len(state.Sources))
+	for _, source := range state.Sources {
+		sources[source.Name] = true
+	}
+	if !slices.ContainsFunc(state.Queries, func(q cluster.Query) bool { return len(q.Sinks) == 1 && !sources[q.Sinks[0]] }) {
+		return state, nil
+	}
+	if err := c.Settle(ctx); err != nil {
+		return nil, err
+	}
+	return c.State(ctx)
 }

@@ -102,7 +102,9 @@ func compareSingle(old, updated string, w *engine.World, o *options) *Report {
 	object.ID.Name = strings.Clone(object.ID.Name)
 	object.Name = object.ID.Name
 	s.hazards = hazard.Append(s.hazards, &s.Routes)
-	object.Hazards = slices.Grow(object.Hazards, len(s.hazards))
+	if len(s.hazards) > 0 {
+		object.Hazards = make([]Hazard, 0, len(s.hazards))
+	}
 	for _, h := range s.hazards {
 		object.Hazards = append(object.Hazards, Hazard{HazardCode(h.Code), h.Message, object.ID})
 	}

@@ -27,6 +27,9 @@ func Align[T any, K comparable](old, updated []T, key func(T) K) Alignment[K] {
 		inNew, isDuplicate bool
 	}
 	var result Alignment[K]
+	if len(old) == 0 && len(updated) == 1 { // what is left of the usual edit, after a common start
+		return Alignment[K]{Added: []int{0}}
+	}
 	entries := make(map[K]entry, len(old))
 	noteDuplicate := func(k K, e *entry) {
 		if !e.isDuplicate {
@@ -37,7 +40,8 @@ func Align[T any, K comparable](old, updated []T, key func(T) K) Alignment[K] {
 	for i := len(old) - 1; i >= 0; i-- {
 		k := key(old[i])
 		e, seen := entries[k]
-		if nextWithKey[i] = none; seen {
+		nextWithKey[i] = none
+		if seen {
 			nextWithKey[i] = e.unpaired
 			noteDuplicate(k, &e)
 		}

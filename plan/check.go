@@ -81,6 +81,8 @@ func (p *planner) checkLacked() {
 	}
 	for _, o := range p.routes.Objects {
 		switch {
+		case o.IsLeftOver() && (o.InTheWay || p.routes.Defined(identity.SourceSlot(o.Sink)) != nil):
+			p.stop(ErrInTheWay, "%s is still closing, which apply waits for; if it stays, remove it with --drop", o.Describe())
 		case o.InTheWay:
 			p.stop(ErrInTheWay, "the scripts do not define %s, so it could not be put back, but %s; %s",
 				o.Describe(), o.Why, p.remedy(o))

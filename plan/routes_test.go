@@ -145,6 +145,7 @@ func TestWhatTheScriptsAskForHappens(t *testing.T) {
 		{name: "and leaves another team's INSERT INTO", live: a + b + z + zToB, desired: a + b, opts: owning("A", "B")},
 		{name: "and the history of migrations", live: a + history, desired: a, opts: prune(), want: "?unmanaged:MIGRATION_EVENTS"},
 		{name: "rows go with a new topic", desired: users + row, want: "create U, seed U", sends: "VALUES ('k', 1)"},
+		{name: "with the columns that they were written for", desired: users + row + "ALTER TABLE u ADD COLUMN x INT;", want: "create U, seed U", sends: "(ID, W) VALUES"},
 		{name: "and not again", live: users, desired: users + row, want: "?omitted:U"},
 		{name: "nor to a topic that was left behind", live: users + "DROP TABLE u;", desired: users + row, want: "create U ?omitted:U"},
 		{name: "a wrong row", desired: users + "INSERT INTO u VALUES ('k', 'x');", err: plan.ErrInvalid},

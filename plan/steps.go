@@ -239,11 +239,24 @@ func (w *writer) adaptToDryRun(o *route.Object, statement *ast.Node) bool {
 func (w *writer) seed(o *route.Object) {
 	for _, row := range w.desired.History.Rows[o.Key.Name] {
 		w.refuse(w.routes.After.Check(row))
-		sql := row.SQL(w.routes.Before.Version)
+		sql := w.withColumns(row.Node, o).SQL(w.routes.Before.Version)
 		w.add(Step{
 			Action: deps.Seed, ID: o.Key, SQL: sql, At: row.Position(), Reason: "its topic is new",
 			texts: &texts{real: sql, dryRun: sql},
 		})
 	}
 	w.seeded[o.Key.Name] = true
+}
+
+// withColumns names the columns of a row that was written before its source gained more.
+func (w *writer) withColumns(row *ast.Node, o *route.Object) *ast.Node {
+	values, columns := row.Child(ast.Values).Clone(), o.New.Source.InRowOrder()
+	if w.desired.History.Saw[row] == nil || row.Child(ast.Names) != nil || o.New.Source.Partial {
+		return row
+	}
+	var names []*ast.Node
+	for _, column := range columns[:min(len(columns), values.Len())] {
+		names = append(names, ast.NewNode(ast.Name, column.Name))
+	}
+	return ast.NewNode(ast.InsertValues, row.Text(), ast.NewNode(ast.Names, "", names...), values)
 }

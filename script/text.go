@@ -52,7 +52,7 @@ func (b *builder) noteText(tree *ast.Tree) {
 				"give it a value with --var or DEFINE; while any variable has one, $${name} is the plain text ${name}")
 		}
 	}
-	for _, name := range tree.UsedVariables {
+	for name := range tree.UsedVariables {
 		history.Put(&b.History.UsedVariables, name, true)
 	}
 }

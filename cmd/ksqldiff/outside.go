@@ -184,7 +184,11 @@ func (o *outside) readServer(url string) (*client.Client, *cluster.State, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	state, err := c.State(o.cmd.Context())
+	read := c.State
+	if o.cmd.Name() == "apply" {
+		read = c.StateToChange
+	}
+	state, err := read(o.cmd.Context())
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot read %s: %w", c.URL(), err)
 	}

@@ -23,7 +23,7 @@ type Tree struct {
 	Tokens []Token
 	Traps  []Trap
 	// UsedVariables holds the upper-case names of those that were substituted.
-	UsedVariables []string
+	UsedVariables map[string]bool
 }
 
 // Broken is a statement that could not be read.

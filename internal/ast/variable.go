@@ -1,7 +1,6 @@
 package ast
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
@@ -15,7 +14,7 @@ type variables struct {
 	values    map[string]string // by upper-case name
 	expanded  int               // bytes added so far
 	inUse     map[string]bool   // see substituteIfUsed
-	usedNames []string          // in upper case, if the parser watches
+	usedNames map[string]bool   // in upper case, if the parser watches
 }
 
 func (v *variables) define(name, value string) {
@@ -47,8 +46,11 @@ func (p *parser) applyVariableCommand(statement *Node) {
 func (p *parser) lookup(name string) (value string, defined bool) {
 	name = strings.ToUpper(name)
 	value, defined = p.values[name]
-	if defined && p.watch && !slices.Contains(p.usedNames, name) {
-		p.usedNames = append(p.usedNames, name)
+	if defined && p.watch {
+		if p.usedNames == nil {
+			p.usedNames = map[string]bool{}
+		}
+		p.usedNames[name] = true
 	}
 	return value, defined
 }

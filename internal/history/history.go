@@ -11,8 +11,8 @@ import (
 type History struct {
 	// Findings holds the faults of the text, and of the order of its statements.
 	Findings []finding.Finding
-	// Unread holds the names that a broken statement was about to create. Their users
-	// are not to blame for missing them.
+	// Unread holds the names that a broken statement was about to create or to alter. Their
+	// users are not to blame for missing them, or their columns.
 	Unread map[string]bool
 	// Others holds the statements that define nothing, but for DEFINE and UNDEFINE.
 	Others []ast.Statement

@@ -97,6 +97,12 @@ func (o *Object) Stands() bool { return o.Node.Key.Kind != "" }
 // IsInsert reports whether it is an INSERT INTO.
 func (o *Object) IsInsert() bool { return o.Key.Kind == identity.Insert }
 
+// IsLeftOver reports whether it is the query of a source that has been dropped. It stands in
+// the way as an INSERT INTO does.
+func (o *Object) IsLeftOver() bool {
+	return o.IsInsert() && o.Stands() && o.Old == nil && naming.IsServersID(o.Key.Name) && !naming.IsInsertID(o.Key.Name)
+}
+
 // StartsAfresh reports whether it stands, and gets a new query or is created again.
 func (o *Object) StartsAfresh() bool { return o.Removed && o.New != nil || o.Action == deps.Restart }
 
@@ -114,8 +120,8 @@ func (o *Object) Describe() string {
 	switch {
 	case !o.IsInsert() || o.Key.Query == "" && o.Old != nil:
 		return o.Key.String()
-	case o.Old == nil && o.Stands() && naming.IsServersID(o.Key.Name) && !naming.IsInsertID(o.Key.Name):
-		return fmt.Sprintf("the query %s, which a dropped source has left running", o.Key.Name)
+	case o.IsLeftOver():
+		return "the query " + o.Key.Name + " of a dropped source"
 	case len(o.Node.QueryIDs) > 0:
 		return fmt.Sprintf("the INSERT INTO %s (%s)", ast.QuoteName(o.Sink), strings.Join(o.Node.QueryIDs, ", "))
 	case o.New != nil:

@@ -102,7 +102,7 @@ func TestReplaceResolvesAgainWhatRestsOnAChange(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	after := before.Replace(edited)
+	after := before.Replace(edited, before.Settings)
 	b := after.SourceDefinition("B")
 	if got := schemaOf(b.Source) + ", " + schemaOf(after.Source("C")); got != "X BIGINT, Y STRING" {
 		t.Errorf("got %s", got)

@@ -107,13 +107,17 @@ func (r resolver) checkRow() {
 	}
 }
 
+// InRowOrder returns the columns as a row with no list of them fills them.
+func (s *Source) InRowOrder() []Column {
+	place := [...]int{KeyColumn: 0, ValueColumn: 1, HeaderColumn: 1}
+	return slices.SortedStableFunc(slices.Values(s.Columns), func(a, b Column) int { return place[a.Kind] - place[b.Kind] })
+}
+
 // listedColumns returns those that an INSERT ... VALUES fills, in its order.
 func (r resolver) listedColumns(sink *Source) (columns []Column) {
 	names := r.Statement.Child(ast.Names)
 	if names == nil {
-		place := [...]int{KeyColumn: 0, ValueColumn: 1, HeaderColumn: 1}
-		columns = slices.Clone(sink.Columns)
-		slices.SortStableFunc(columns, func(a, b Column) int { return place[a.Kind] - place[b.Kind] })
+		columns = sink.InRowOrder()
 	}
 	for name := range names.Children() {
 		switch column := sink.Column(name.Text()); {

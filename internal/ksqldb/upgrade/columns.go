@@ -61,25 +61,25 @@ func (c *comparison) columns() {
 func (c *comparison) rearranged(lists columnLists) {
 	before, after := lists.before, lists.after
 	alignment := identity.Align(before, after, nameOf)
-	added, successors := renameCandidates(alignment)
+	added, successors := renameCandidates(alignment, len(after))
 	sure := lists.certain || !slices.ContainsFunc(before, isUnconfirmed) && !slices.ContainsFunc(after, isUnconfirmed)
 	// Unless a star is expanded, more or fewer items are more or fewer columns.
 	starsKept := !slices.ContainsFunc(alignment.Removed, func(i int) bool { return before[i].IsStar() }) &&
 		!slices.ContainsFunc(alignment.Added, func(j int) bool { return after[j].IsStar() })
 	c.differs = c.differs || lists.certain || starsKept && len(before) != len(after)
-	for _, i := range alignment.Removed {
+	for n, i := range alignment.Removed {
 		const fewEnoughToSearch = 16
 		if !c.differs && starsKept && len(alignment.Added) <= fewEnoughToSearch {
 			c.differs = !slices.ContainsFunc(alignment.Added, func(j int) bool { return mayBeSame(before[i].Value, after[j].Value) })
 		}
-		old, j := &before[i], successors[i]
-		if !added[j] || old.Kind != after[j].Kind || !old.Type.Equal(after[j].Type) || !old.Value.Equal(after[j].Value) {
+		old, j := &before[i], successors[n]
+		if j >= len(after) || !added[j] || old.Kind != after[j].Kind || !old.Type.Equal(after[j].Type) || !old.Value.Equal(after[j].Value) {
 			c.Reshaped = true
 			c.changeColumn(Changed, old, nil)
 			c.refuse(sure, label(old)+" is removed; a column can only be added in place")
 			continue
 		}
-		delete(added, j)
+		added[j] = false
 		c.changeColumn(Renamed, old, &after[j])
 		if old.Name == after[j].Name {
 			c.refuse(false, "only a catalog can tell whether the server generates the name "+label(old))
@@ -100,7 +100,7 @@ func (c *comparison) rearranged(lists columnLists) {
 	for _, pair := range alignment.Moved {
 		c.changeColumn(Moved, &before[pair.Old], &after[pair.New])
 	}
-	for _, pair := range slices.Concat(alignment.Kept, alignment.Moved) {
+	for _, pair := range append(alignment.Kept, alignment.Moved...) {
 		c.column(&before[pair.Old], &after[pair.New])
 	}
 	if len(alignment.Removed) == 0 {
@@ -108,10 +108,10 @@ func (c *comparison) rearranged(lists columnLists) {
 	}
 }
 
-// renameCandidates returns the added indexes as a set and, for each removed one,
-// the index that it would have in the new list if it had stayed.
-func renameCandidates[K comparable](alignment identity.Alignment[K]) (added map[int]bool, successors map[int]int) {
-	added, successors = make(map[int]bool, len(alignment.Added)), make(map[int]int, len(alignment.Removed))
+// renameCandidates marks the added indexes of a new list of count elements. For each
+// removed one in turn, it returns the index that it would have there if it had stayed.
+func renameCandidates[K comparable](alignment identity.Alignment[K], count int) (added []bool, successors []int) {
+	added = make([]bool, count)
 	for _, j := range alignment.Added {
 		added[j] = true
 	}
@@ -120,7 +120,7 @@ func renameCandidates[K comparable](alignment identity.Alignment[K]) (added map[
 		for ; len(kept) > 0 && kept[0].Old < i; kept = kept[1:] {
 			shift = kept[0].New - kept[0].Old
 		}
-		successors[i] = i + shift
+		successors = append(successors, i+shift)
 	}
 	return added, successors
 }
@@ -128,7 +128,7 @@ func renameCandidates[K comparable](alignment identity.Alignment[K]) (added map[
 func isUnconfirmed(column engine.Column) bool { return column.Unconfirmed }
 
 // positions checks that each old column keeps its place among those of its kind.
-func (c *comparison) positions(lists columnLists, added map[int]bool, orderKept bool) {
+func (c *comparison) positions(lists columnLists, added []bool, orderKept bool) {
 	kindOf := func(column engine.Column) engine.ColumnKind {
 		if !lists.certain {
 			return engine.ValueColumn

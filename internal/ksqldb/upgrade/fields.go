@@ -29,10 +29,10 @@ func (c *comparison) nestedChanges(path string, before, after *catalog.Type, old
 	}
 	pathOf := func(field catalog.Field) string { return path + "." + ast.QuoteName(field.Name) }
 	alignment := identity.Align(oldFields, newFields, func(field catalog.Field) string { return field.Name })
-	added, successors := renameCandidates(alignment)
-	for _, i := range alignment.Removed {
-		if old, j := oldFields[i], successors[i]; added[j] && old.Type.Equal(newFields[j].Type) {
-			delete(added, j)
+	added, successors := renameCandidates(alignment, len(newFields))
+	for n, i := range alignment.Removed {
+		if old, j := oldFields[i], successors[n]; j < len(added) && added[j] && old.Type.Equal(newFields[j].Type) {
+			added[j] = false
 			c.change(Renamed, pathOf(newFields[j]), partOf(old, oldNodes, oldNode), partOf(newFields[j], newNodes, newNode))
 		} else {
 			c.change(Removed, pathOf(old), partOf(old, oldNodes, oldNode), part{at: newNode})
