@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -159,7 +160,8 @@ func (e *execution) settled(ctx context.Context) (state *cluster.State, err erro
 			return nil, err
 		}
 		// Whoever may not drop anything cannot make the server settle, and must take it as it is.
-		if err = e.server.Settle(ctx); err == nil || isRefusal(err) || isDenial(err) {
+		err = e.server.Settle(ctx)
+		if err == nil || isRefusal(err) || isDenial(err) {
 			state, err = e.read(ctx)
 		}
 		if err == nil || isDenial(err) {
@@ -194,7 +196,7 @@ func (e *execution) recover(ctx context.Context, steps []plan.Step, failure erro
 	case atRow:
 		e.advance(refused.Index)
 		return 0, blame(steps, failure)
-	case !errors.As(failure, &failed) || failed.StatusCode != 500 || errors.Is(failure, client.ErrBusy) && done > 0:
+	case !errors.As(failure, &failed) || failed.StatusCode != http.StatusInternalServerError || errors.Is(failure, client.ErrBusy) && done > 0:
 		// The server went on from their CREATE, whether we sent that or another apply did.
 		done += rows
 	case steps[done].ID.Kind != identity.Table: // a table's rows can be written twice
@@ -245,7 +247,8 @@ func (e *execution) tidy(ctx context.Context) error {
 		if err = pause(ctx, attempt); err != nil {
 			break
 		}
-		if err = e.tidyOnce(ctx); err == nil {
+		err = e.tidyOnce(ctx)
+		if err == nil {
 			break
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/client"
@@ -39,7 +40,8 @@ func (r *runner) verify(ctx context.Context, steps []plan.Step) error {
 	}
 	var err error
 	for attempt := range maxAttempts {
-		if err = pause(ctx, attempt); err == nil {
+		err = pause(ctx, attempt)
+		if err == nil {
 			err = r.server.DryRun(ctx, textsOf(judged, plan.Step.DryRunText), nil)
 		}
 		if err == nil {
@@ -56,7 +58,7 @@ func (r *runner) verify(ctx context.Context, steps []plan.Step) error {
 // cure, such as its credentials.
 func isDenial(err error) bool {
 	var failed *client.HTTPError
-	return errors.As(err, &failed) && failed.StatusCode < 500 && !errors.Is(err, client.ErrBusy)
+	return errors.As(err, &failed) && failed.StatusCode < http.StatusInternalServerError && !errors.Is(err, client.ErrBusy)
 }
 
 func textsOf(steps []plan.Step, text func(plan.Step) string) []string {

@@ -147,7 +147,8 @@ func longFilter(terms int) edit {
 func pipeline(n, columns int) (old, updated string) {
 	statements := make([]string, n)
 	for i := range statements {
-		if statements[i] = declared(fmt.Sprint("raw_", i), columns); i%2 == 1 {
+		statements[i] = declared(fmt.Sprint("raw_", i), columns)
+		if i%2 == 1 {
 			statements[i] = fmt.Sprintf("create stream clean_%d as select id, %s from raw_%d where field_1 > %[1]d;\n",
 				i, list(columns-1, ", ", func(i int) string { return fmt.Sprint("field_", i) }), i-1)
 		}

@@ -19,7 +19,8 @@ func (g *Graph) Drop(keys ...identity.Key) (Order, error) {
 		return Order{}, err
 	}
 	asked := len(chosen.members)
-	if live.cascade(chosen); len(chosen.members) > asked {
+	live.cascade(chosen)
+	if len(chosen.members) > asked {
 		return Order{}, &CascadeError{live.keys(&set{members: chosen.members[asked:]}, func(int32) bool { return true })}
 	}
 	return live.drop(chosen)

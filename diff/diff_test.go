@@ -213,7 +213,7 @@ func TestWithoutACatalogDoubtIsMarked(t *testing.T) {
 		verdict      diff.Verdict
 		undecided    bool
 	}{
-		{stream("k, 'ok' x FROM s"), stream("k, 'OK' x FROM s"), diff.InPlace, false}, // B42
+		{stream("k, 'ok' x FROM s"), stream("k, 'OK' x FROM s"), diff.InPlace, false},
 		{stream("k, a x FROM s"), stream("k, b x FROM s"), diff.Recreate, true},
 		{stream("* FROM s"), stream("k, a FROM s"), diff.Recreate, true},
 		{stream("s.k, a" + join), stream("s.k, s.a" + join), diff.Recreate, true},

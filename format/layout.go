@@ -24,7 +24,8 @@ func (p *printer) skip(i int) int { return max(i, int(p.words[i].closer)) + 1 }
 // run writes words on one line if they fit, and else breaks them at their
 // greatest seam outside brackets or, failing that, inside brackets.
 func (p *printer) run(lo, hi, hang int) {
-	if p.startWord(lo, false, hang); p.fits(lo, hi) {
+	p.startWord(lo, false, hang)
+	if p.fits(lo, hi) {
 		p.writeWords(lo, hi, hang)
 		return
 	}

@@ -31,7 +31,8 @@ func (p *printer) space() {
 
 func (p *printer) newLine(indent int, blank bool) {
 	if len(p.out) > 0 {
-		if p.out = append(p.out, '\n'); blank {
+		p.out = append(p.out, '\n')
+		if blank {
 			p.out = append(p.out, '\n')
 		}
 	}
@@ -91,7 +92,8 @@ func (p *printer) startCommentedWord(i int, wrap bool, indent int) {
 		p.space()
 	}
 	for j, c := range beside {
-		if p.write(c.text); j < len(beside)-1 || w.text != "," && w.text != ";" && w.text != ")" {
+		p.write(c.text)
+		if j < len(beside)-1 || w.text != "," && w.text != ";" && w.text != ")" {
 			p.space()
 		}
 	}

@@ -115,7 +115,8 @@ func tidyComment(text string) string {
 	case strings.HasPrefix(text, "--\n"), strings.HasPrefix(text, "--\r"):
 		return lineEnds.Replace(text) // it hides the next line, and must go on doing so
 	}
-	if text = strings.TrimRight(text, " \t"); text == "--" {
+	text = strings.TrimRight(text, " \t")
+	if text == "--" {
 		return "-- " // without the space it would hide the next line
 	}
 	return text

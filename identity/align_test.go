@@ -42,7 +42,8 @@ func TestAlignRandomLists(t *testing.T) {
 
 		shared, duplicates := 0, []int{}
 		for key := range inOld {
-			if shared += min(inOld[key], inNew[key]); max(inOld[key], inNew[key]) > 1 {
+			shared += min(inOld[key], inNew[key])
+			if max(inOld[key], inNew[key]) > 1 {
 				duplicates = append(duplicates, key)
 			}
 		}

@@ -64,7 +64,8 @@ func TestRecordedEdits(t *testing.T) {
 				if edit.Verdict == "same" {
 					continue
 				}
-				if changes++; must(identity.FingerprintOf(edit.New)) == fingerprint {
+				changes++
+				if must(identity.FingerprintOf(edit.New)) == fingerprint {
 					t.Errorf("%s, %s: the fingerprint stayed", pair.ID, edit.Edit)
 				}
 			}
@@ -83,12 +84,14 @@ func TestKeysSurviveEchoesOfEveryVersion(t *testing.T) {
 				if err != nil || storedErr != nil {
 					continue // it needs its run's variables or version
 				}
-				if compared++; written != stored {
+				compared++
+				if written != stored {
 					t.Errorf("%v became %v:\n%s\n%s", written, stored, statement.Written, statement.Stored)
 				}
 			}
 		}
-		if t.Logf("%s: %d echoes", file, compared); compared == 0 {
+		t.Logf("%s: %d echoes", file, compared)
+		if compared == 0 {
 			t.Error("nothing was compared")
 		}
 	}

@@ -67,7 +67,8 @@ func (k *Key) readPrefix(prefix string) (err error) {
 		}
 		prefix = kind
 	}
-	switch k.Kind = Kind(strings.ToLower(prefix)); k.Kind {
+	k.Kind = Kind(strings.ToLower(prefix))
+	switch k.Kind {
 	case Stream, Table, Source, Type, Connector, Insert:
 		return nil
 	}
@@ -92,7 +93,8 @@ func (k Key) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // UnmarshalText reads what [Key.MarshalText] writes.
 func (k *Key) UnmarshalText(text []byte) (err error) {
-	if *k = (Key{}); len(text) > 0 {
+	*k = (Key{})
+	if len(text) > 0 {
 		*k, err = ParseKey(string(text))
 	}
 	return err

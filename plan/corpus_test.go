@@ -36,7 +36,8 @@ func TestRecordedEditsTakeTheRecordedRoute(t *testing.T) {
 		server := ksqltest.NewServer()
 		err := server.Exec(context + pair.Old)
 		state := server.State()
-		if server.Close(); err != nil {
+		server.Close()
+		if err != nil {
 			t.Fatalf("%s: %v", pair.ID, err)
 		}
 		live := script.FromState(state)

@@ -296,7 +296,8 @@ func TestAnUnknownPrefixMovesNoTopic(t *testing.T) {
 		server := ksqltest.NewServer(ksqltest.WithTopicPrefix(prefix))
 		err := server.Exec(a + b)
 		state := server.State()
-		if server.Close(); err != nil {
+		server.Close()
+		if err != nil {
 			t.Fatal(err)
 		}
 		state.Properties = cluster.Properties{Unknown: true}

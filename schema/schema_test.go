@@ -54,7 +54,7 @@ func outcome(s *catalog.Schema, err error) string {
 // expect compares an outcome. Of an error, want need only be a part.
 func expect(t *testing.T, got, want string) {
 	t.Helper()
-	if part, isError := strings.CutPrefix(want, "!"); got != want && !(isError && got[0] == '!' && strings.Contains(got, part)) {
+	if part, isError := strings.CutPrefix(want, "!"); got != want && (!isError || got[0] != '!' || !strings.Contains(got, part)) {
 		t.Errorf("\n got %.300s\nwant %s", got, want)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/signal"
 	"slices"
@@ -193,7 +194,7 @@ func (f *applyFlags) run(s services, p *plan.Plan, allowed []apply.Option) (appl
 // canFinish reports whether nothing was refused, and no rows are left that a later plan would not send.
 func canFinish(result apply.Result, err error) bool {
 	var failed *client.HTTPError
-	denied := errors.As(err, &failed) && failed.StatusCode < 500
+	denied := errors.As(err, &failed) && failed.StatusCode < http.StatusInternalServerError
 	unsentRows := len(result.Pending) > 0 && result.Pending[0].Action == deps.Seed ||
 		slices.ContainsFunc(result.Unknown, func(s plan.Step) bool { return s.Action == deps.Seed })
 	return !errors.As(err, new(*client.RefusedError)) && !denied && !unsentRows && len(result.Pending)+len(result.Unknown) > 0

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -122,7 +123,7 @@ func (o *outside) openRegistry(url string) (catalog.Schemas, error) {
 
 func isForbidden(err error) bool {
 	var failed *client.HTTPError
-	return errors.As(err, &failed) && failed.StatusCode == 403
+	return errors.As(err, &failed) && failed.StatusCode == http.StatusForbidden
 }
 
 // catalog returns the settings with what --context defines.
@@ -172,7 +173,8 @@ func (o *outside) reach() (s services, err error) {
 	}
 	// The project's Kafka Connect belongs to the project's server, and so not to a snapshot.
 	if url := cmp.Or(o.connect, o.flagOr("connect", o.project.Connect)); url != "" && (s.server != nil || o.connect != "") {
-		if s.connect, err = client.NewConnect(url, o.clientOptions()...); err == nil {
+		s.connect, err = client.NewConnect(url, o.clientOptions()...)
+		if err == nil {
 			err = s.connect.Describe(o.cmd.Context(), s.state)
 		}
 	}

@@ -60,7 +60,8 @@ func (g *generator) value(t valueType, depth int) part {
 		}
 		return g.columnOf(t)
 	}
-	if depth--; g.oneIn(8) {
+	depth--
+	if g.oneIn(8) {
 		return g.caseOf(t, depth)
 	}
 	if !g.portable && len(g.inputs) > 0 && (t > varchar || g.oneIn(3)) {

@@ -97,7 +97,8 @@ func sql(template string, parts ...part) part {
 				continue
 			}
 			synonyms := strings.Split(word, "|")
-			if word = synonyms[w.choose(len(synonyms))]; word != "" {
+			word = synonyms[w.choose(len(synonyms))]
+			if word != "" {
 				w.token(w.anyCase(word))
 			}
 		}

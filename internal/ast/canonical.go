@@ -42,7 +42,7 @@ func (r *rewriter) statement(n *Node) {
 		canonicalQuery(n)
 		return
 	}
-	for child := n.First; child != nil; child = child.Next {
+	for child := n.first; child != nil; child = child.next {
 		switch {
 		case n.Kind == Explain:
 			r.statement(child)
@@ -64,9 +64,9 @@ func (r *rewriter) statement(n *Node) {
 }
 
 func trimHeaderKeys(columns *Node) {
-	for column := columns.First; column != nil; column = column.Next {
+	for column := columns.first; column != nil; column = column.next {
 		if column.Op == Header {
-			column.First.Next.SetText(Trim(column.HeaderKey()))
+			column.first.next.SetText(Trim(column.HeaderKey()))
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 // properties normalizes a WITH clause. A property that is not known here is
 // kept as it is, and so is a value that the server would refuse.
 func (r *rewriter) properties(statement, list *Node) {
-	for p := list.First; p != nil; p = p.Next {
+	for p := list.first; p != nil; p = p.next {
 		switch p.Text() {
 		case property.BothFormats:
 			r.splitFormat(statement, p)
@@ -20,8 +20,8 @@ func (r *rewriter) properties(statement, list *Node) {
 				p.SetText(property.ValueSchemaName)
 			}
 		}
-		if p.First.Kind == String {
-			r.value(statement, p.Text(), p.First)
+		if p.first.Kind == String {
+			r.value(statement, p.Text(), p.first)
 		}
 	}
 	sortByKey(list)
@@ -32,7 +32,7 @@ func (r *rewriter) splitFormat(statement, format *Node) {
 		return
 	}
 	value := r.copyOf(format)
-	value.First, format.Next = r.copyOf(format.First), value
+	value.first, format.next = r.copyOf(format.first), value
 	format.SetText(property.KeyFormat)
 	value.SetText(property.ValueFormat)
 }
@@ -133,8 +133,8 @@ func Trim(text string) string {
 // connectorProperties makes values strings, as Kafka Connect receives them.
 // Other numbers stay: how Java would spell them is not worth a guess.
 func connectorProperties(list *Node) {
-	for p := list.First; p != nil; p = p.Next {
-		switch value := p.First; value.Kind {
+	for p := list.first; p != nil; p = p.next {
+		switch value := p.first; value.Kind {
 		case Integer:
 			value.Kind = String
 		case Boolean:
@@ -148,7 +148,7 @@ func connectorProperties(list *Node) {
 func sortByKey(list *Node) {
 	var few [48]*Node
 	all := few[:0]
-	for p := list.First; p != nil; p = p.Next {
+	for p := list.first; p != nil; p = p.next {
 		all = append(all, p)
 	}
 	slices.SortFunc(all, func(a, b *Node) int { return strings.Compare(a.Text(), b.Text()) })

@@ -24,10 +24,11 @@ const maxLambdasSearched = 16
 // mayBind reports whether name, written bare, could mean a lambda's parameter.
 func (l *lambdas) mayBind(name string) bool {
 	for searched := 0; l != nil; l = l.outer {
-		if searched++; searched > maxLambdasSearched {
+		searched++
+		if searched > maxLambdasSearched {
 			return true
 		}
-		for parameter := l.lambda.First; parameter.Kind == Name; parameter = parameter.Next {
+		for parameter := l.lambda.first; parameter.Kind == Name; parameter = parameter.next {
 			if parameter.Text() == name {
 				return true
 			}
@@ -37,22 +38,23 @@ func (l *lambdas) mayBind(name string) bool {
 }
 
 func canonicalQuery(n *Node) {
-	selection, from := n.First, n.First.Next
+	selection, from := n.first, n.first.next
 	var s scope
-	first := from.First
-	if first.Next == nil {
-		if s.only = first.Text(); first.First != nil {
-			s.only = first.First.Text()
+	first := from.first
+	if first.next == nil {
+		s.only = first.Text()
+		if first.first != nil {
+			s.only = first.first.Text()
 		}
 	}
-	for item := selection.First; item != nil; item = item.Next {
+	for item := selection.first; item != nil; item = item.next {
 		s.item(item)
 	}
-	for join := first.Next; join != nil; join = join.Next {
-		dropOwnName(join.First)
+	for join := first.next; join != nil; join = join.next {
+		dropOwnName(join.first)
 		s.rewrite(join, nil)
 	}
-	for clause := from.Next; clause != nil; clause = clause.Next {
+	for clause := from.next; clause != nil; clause = clause.next {
 		if clause.Kind == Window {
 			clause.SetText("") // nothing can refer to a window's name
 		} else {
@@ -60,14 +62,14 @@ func canonicalQuery(n *Node) {
 		}
 	}
 	if s.only != "" && !s.qualified {
-		first.First = nil
+		first.first = nil
 	}
 	dropOwnName(first)
 }
 
 func dropOwnName(relation *Node) {
-	if alias := relation.First; alias != nil && alias.Text() == relation.Text() {
-		relation.First = nil
+	if alias := relation.first; alias != nil && alias.Text() == relation.Text() {
+		relation.first = nil
 	}
 }
 
@@ -82,7 +84,7 @@ func (s *scope) item(n *Node) {
 	s.rewrite(n, nil)
 	// In a join, the default name of a qualified column, and of a column that
 	// every source has, may start with the source's alias.
-	if value := n.First; n.Text() != "" && value.Kind == Column && value.First == nil && value.Text() == n.Text() &&
+	if value := n.first; n.Text() != "" && value.Kind == Column && value.first == nil && value.Text() == n.Text() &&
 		(s.only != "" || !naming.IsPseudocolumn(n.Text())) {
 		n.SetText("")
 	}
@@ -90,12 +92,12 @@ func (s *scope) item(n *Node) {
 
 // rewrite normalizes the expressions under parent.
 func (s *scope) rewrite(parent *Node, around *lambdas) {
-	for n := parent.First; n != nil; n = n.Next {
+	for n := parent.first; n != nil; n = n.next {
 		switch {
-		case n.First == nil:
+		case n.first == nil:
 		case n.Kind == Column:
-			if n.First.Text() == s.only && !around.mayBind(n.Text()) {
-				n.First = nil
+			if n.first.Text() == s.only && !around.mayBind(n.Text()) {
+				n.first = nil
 			} else {
 				s.qualified = true
 			}
@@ -113,8 +115,8 @@ func (s *scope) rewrite(parent *Node, around *lambdas) {
 
 // isConcatOperator recognises a || b as the server holds and prints it.
 func isConcatOperator(call *Node) bool {
-	left := call.First
-	right := left.Next
-	return call.Text() == "concat" && right != nil && right.Next == nil &&
+	left := call.first
+	right := left.next
+	return call.Text() == "concat" && right != nil && right.next == nil &&
 		left.Kind != Unit && right.Kind != Unit && right.Kind != Lambda
 }

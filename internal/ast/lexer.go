@@ -112,7 +112,8 @@ var mayPair = func() (bits [256]uint8) {
 func (l *lexer) scanStatement() {
 	l.comments, l.oversized = l.comments[:0], false
 	for tokens, i := l.tokens[:0], l.offset; ; {
-		if tokens, i = scanCommon(tokens, l.upper, i); len(tokens) == cap(tokens) {
+		tokens, i = scanCommon(tokens, l.upper, i)
+		if len(tokens) == cap(tokens) {
 			tokens = makeRoom(tokens, i)
 			continue
 		}
@@ -121,7 +122,8 @@ func (l *lexer) scanStatement() {
 			tokens = tokens[:len(tokens)+1]
 			tokens[len(tokens)-1].set(kind, irregular, i, end)
 		}
-		if i = end; kind <= tokSemicolon {
+		i = end
+		if kind <= tokSemicolon {
 			l.finishStatement(tokens, end)
 			return
 		}
@@ -147,7 +149,8 @@ func scanCommon(tokens []token, upper []byte, i int) ([]token, int) {
 				word.head &= lowBytes(length)
 			} else {
 				word.tail = binary.LittleEndian.Uint64(ahead[8:])
-				if length += wordLength(word.tail); length == padding {
+				length += wordLength(word.tail)
+				if length == padding {
 					break
 				}
 				word.tail &= lowBytes(length - 8)
@@ -298,7 +301,8 @@ func (l *lexer) scanQuoted(start int, kind tokenKind) (_ tokenKind, end int, dou
 		if length < 0 {
 			return tokInvalid, len(l.text), false
 		}
-		if i += length + 1; l.upper[i] != quote {
+		i += length + 1
+		if l.upper[i] != quote {
 			return kind, i, doubled
 		}
 		doubled = true

@@ -9,8 +9,8 @@ import (
 // Span is a range of bytes in a [File]. A node that was not parsed has none.
 type Span struct{ Start, End int32 }
 
-// Node is one element of a statement. Its children are a list that starts at
-// First and follows Next. The zero Node is not valid; see [NewNode].
+// Node is one element of a statement. access.go names its children for each kind.
+// The zero Node is not valid; see [NewNode].
 type Node struct {
 	Kind  Kind
 	Op    Op
@@ -20,8 +20,8 @@ type Node struct {
 	plain bool
 	Span  Span
 	text  string
-	First *Node
-	Next  *Node
+	first *Node
+	next  *Node
 }
 
 // NewNode returns a node that adopts the given children, skipping nil ones.
@@ -39,10 +39,10 @@ func (n *Node) SetText(text string) { n.text, n.plain = text, false }
 
 // SetChildren replaces the node's children, skipping nil ones.
 func (n *Node) SetChildren(children ...*Node) {
-	link := &n.First
+	link := &n.first
 	for _, child := range children {
 		if child != nil {
-			*link, link = child, &child.Next
+			*link, link = child, &child.next
 		}
 	}
 	*link = nil
@@ -50,21 +50,21 @@ func (n *Node) SetChildren(children ...*Node) {
 
 // Append adds a last child.
 func (n *Node) Append(child *Node) {
-	link := &n.First
+	link := &n.first
 	for *link != nil {
-		link = &(*link).Next
+		link = &(*link).next
 	}
-	*link, child.Next = child, nil
+	*link, child.next = child, nil
 }
 
 // InsertAfter makes another node the next sibling of n.
-func (n *Node) InsertAfter(sibling *Node) { n.Next, sibling.Next = sibling, n.Next }
+func (n *Node) InsertAfter(sibling *Node) { n.next, sibling.next = sibling, n.next }
 
 // Become overwrites n with another node. It keeps its place in the text and among its siblings.
 func (n *Node) Become(other *Node) {
-	next, span := n.Next, n.Span
+	next, span := n.next, n.Span
 	*n = *other
-	n.Next = next
+	n.next = next
 	n.place(span)
 }
 
@@ -82,8 +82,8 @@ func (n *Node) Children() iter.Seq[*Node] {
 		if n == nil {
 			return
 		}
-		for child := n.First; child != nil && yield(child); {
-			child = child.Next
+		for child := n.first; child != nil && yield(child); {
+			child = child.next
 		}
 	}
 }
@@ -101,9 +101,9 @@ func (n *Node) Child(kind Kind) *Node {
 	if n == nil {
 		return nil
 	}
-	child := n.First
+	child := n.first
 	for child != nil && child.Kind != kind {
-		child = child.Next
+		child = child.next
 	}
 	return child
 }
@@ -113,11 +113,11 @@ func (n *Node) Remove(unwanted func(*Node) bool) {
 	if n == nil {
 		return
 	}
-	for link := &n.First; *link != nil; {
+	for link := &n.first; *link != nil; {
 		if unwanted(*link) {
-			*link = (*link).Next
+			*link = (*link).next
 		} else {
-			link = &(*link).Next
+			link = &(*link).next
 		}
 	}
 }
@@ -128,7 +128,7 @@ func (n *Node) Walk(visit func(*Node) bool) {
 	if n == nil || !visit(n) {
 		return
 	}
-	for child := n.First; child != nil; child = child.Next {
+	for child := n.first; child != nil; child = child.next {
 		child.Walk(visit)
 	}
 }
@@ -148,7 +148,7 @@ func (n *Node) CloneInto(slab []Node) *Node { return n.cloneInto(&slab) }
 // Count returns the number of nodes at and under n.
 func (n *Node) Count() int {
 	size := 1
-	for child := n.First; child != nil; child = child.Next {
+	for child := n.first; child != nil; child = child.next {
 		size += child.Count()
 	}
 	return size
@@ -158,11 +158,11 @@ func (n *Node) cloneInto(slab *[]Node) *Node {
 	clone := &(*slab)[0]
 	*slab = (*slab)[1:]
 	*clone = *n
-	clone.Next = nil
-	link := &clone.First
-	for child := n.First; child != nil; child = child.Next {
+	clone.next = nil
+	link := &clone.first
+	for child := n.first; child != nil; child = child.next {
 		*link = child.cloneInto(slab)
-		link = &(*link).Next
+		link = &(*link).next
 	}
 	return clone
 }
@@ -176,8 +176,8 @@ func (n *Node) Equal(other *Node) bool {
 	if n.Kind != other.Kind || n.Op != other.Op || n.Flags != other.Flags || n.text != other.text {
 		return false
 	}
-	a, b := n.First, other.First
-	for ; a != nil && b != nil; a, b = a.Next, b.Next {
+	a, b := n.first, other.first
+	for ; a != nil && b != nil; a, b = a.next, b.next {
 		if !a.Equal(b) {
 			return false
 		}
@@ -205,7 +205,7 @@ func (n *Node) tooDeep(limit int) *Node {
 	if limit == 0 {
 		return n
 	}
-	for child := n.First; child != nil; child = child.Next {
+	for child := n.first; child != nil; child = child.next {
 		if deep := child.tooDeep(limit - 1); deep != nil {
 			return deep
 		}

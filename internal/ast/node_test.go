@@ -64,7 +64,7 @@ func TestExpressionShapes(t *testing.T) {
 		"cast(array[true] as int array)": n(Cast, "", n(Array, "", n(Boolean, "TRUE")), n(ArrayType, "", n(PrimitiveType, "INTEGER"))),
 		"map(a := struct(f := a))[a]->f": n(Field, "F", n(Subscript, "", n(Map, "", n(Entry, "", a(), n(Struct, "", n(FieldValue, "F", a())))), a())),
 	} {
-		if got := mustParse(t, "select "+sql+" from s").First.First.First; !got.Equal(want) {
+		if got := mustParse(t, "select "+sql+" from s").first.first.first; !got.Equal(want) {
 			t.Errorf("%s is not the tree of %s", got, want)
 		}
 	}

@@ -33,7 +33,8 @@ func (p *parser) command() *Node {
 		p.got(kwQuery)
 		c.queries()
 	case p.tok == kwPause || p.tok == kwResume:
-		if n.Kind = Pause; p.tok == kwResume {
+		n.Kind = Pause
+		if p.tok == kwResume {
 			n.Kind = Resume
 		}
 		p.since(release.Pause, p.tok.String(), n.Span.Start)
@@ -124,7 +125,8 @@ func (c *commandParser) describe() {
 	default:
 		c.words.add(c.nameNode())
 	}
-	if start = c.here(); c.keyword(kwExtended) {
+	start = c.here()
+	if c.keyword(kwExtended) {
 		c.since(release.ExtendedAfterName, "EXTENDED after the name", start)
 	}
 }
@@ -164,7 +166,8 @@ func (c *commandParser) resource() {
 		return
 	}
 	n := c.nameNode()
-	if n.Kind = String; t.kind >= tokWord {
+	n.Kind = String
+	if t.kind >= tokWord {
 		n.SetText(c.text[t.start:t.end])
 	}
 	c.words.add(n)
@@ -211,7 +214,8 @@ func (c *commandParser) assert() {
 	}
 	switch {
 	case c.keyword(kwTopic):
-		if c.resource(); c.tok == kwWith {
+		c.resource()
+		if c.tok == kwWith {
 			c.words.add(c.properties((*parser).sourceProperty))
 		}
 	case c.keyword(kwSchema):

@@ -50,7 +50,7 @@ func (p *parser) operators(loosest precedence) *Node {
 	case p.tok == kwNot && loosest <= precNot:
 		left = p.node(Not)
 		p.next()
-		left.First = p.operators(precNot)
+		left.first = p.operators(precNot)
 		tightest = precNot
 		p.finish(left)
 	case p.tok == tokPlus || p.tok == tokMinus && !isNumber(p.peek(1)):
@@ -78,7 +78,8 @@ func (p *parser) operators(loosest precedence) *Node {
 		default:
 			left = p.chain(left, start, operator.precedence)
 		}
-		if tightest = operator.precedence; tightest == precPredicate {
+		tightest = operator.precedence
+		if tightest == precPredicate {
 			tightest = precNot
 		}
 	}
@@ -87,8 +88,8 @@ func (p *parser) operators(loosest precedence) *Node {
 func (p *parser) binary(left *Node, start int32, op Op, level precedence) *Node {
 	p.next()
 	n := p.nodeAt(Binary, start)
-	n.Op, n.First = op, left
-	left.Next = p.operators(level + 1)
+	n.Op, n.first = op, left
+	left.next = p.operators(level + 1)
 	return p.finish(n)
 }
 
@@ -102,11 +103,11 @@ func (p *parser) chain(left *Node, start int32, level precedence) *Node {
 	n, tail := left, p.chainTail
 	if left.Kind != kind {
 		n, tail = p.nodeAt(kind, start), left
-		n.First = left
+		n.first = left
 	}
 	for p.got(word) {
-		tail.Next = p.operators(level + 1)
-		tail = tail.Next
+		tail.next = p.operators(level + 1)
+		tail = tail.next
 	}
 	n.Span.Start, p.chainTail = start, tail
 	return p.finish(n)
@@ -137,7 +138,7 @@ func (p *parser) predicate(left *Node, start int32) *Node {
 	case p.got(kwIn):
 		n.Kind = In
 		p.enclosedList(n, tokLeftParen, tokRightParen, false, (*parser).expression)
-		left.Next, n.First = n.First, left
+		left.next, n.first = n.first, left
 	case p.got(kwLike):
 		n.Kind = Like
 		operands.add(p.value())
@@ -149,11 +150,12 @@ func (p *parser) predicate(left *Node, start int32) *Node {
 	default:
 		p.expected("BETWEEN, IN or LIKE")
 	}
-	if p.finish(n); !negated {
+	p.finish(n)
+	if !negated {
 		return n
 	}
 	not := p.nodeAt(Not, start)
-	not.First = n
+	not.first = n
 	return p.finish(not)
 }
 
@@ -168,7 +170,7 @@ func (p *parser) unary() *Node {
 		n.Kind, n.Op = operand.Kind, 0
 		p.setNumber(n, operand.text, true)
 	} else {
-		n.First = operand
+		n.first = operand
 	}
 	return p.finish(n)
 }
@@ -183,7 +185,7 @@ func (p *parser) postfix(base *Node, first int, tightest precedence) *Node {
 			p.fail(p.here(), "ksqlDB does not support AT TIME ZONE; use CONVERT_TZ")
 		case p.got(tokLeftBracket):
 			n = p.nodeAt(Subscript, p.tokens[first].start)
-			base.Next = p.value()
+			base.next = p.value()
 			p.want(tokRightBracket)
 		case !p.got(tokArrow):
 			return base
@@ -195,7 +197,7 @@ func (p *parser) postfix(base *Node, first int, tightest precedence) *Node {
 			n = p.nodeAt(Field, p.tokens[first].start)
 			p.name(n)
 		}
-		n.First, base = base, p.finish(n)
+		n.first, base = base, p.finish(n)
 	}
 	return base
 }
@@ -242,7 +244,7 @@ func (p *parser) named() *Node {
 		p.next()
 		n.Kind = Name
 		column := p.nodeAt(Column, n.Span.Start)
-		column.First = n
+		column.first = n
 		p.name(column)
 		return p.finish(column)
 	case tokString:
@@ -258,17 +260,18 @@ func (p *parser) call(n *Node) *Node {
 	if p.gotPair(tokStar, tokRightParen) || p.got(tokRightParen) {
 		return p.finish(n)
 	}
-	n.First = p.argument()
-	if p.tok == tokAssign && p.tokens[name].kind == kwMap && n.First.Kind != Unit {
+	n.first = p.argument()
+	if p.tok == tokAssign && p.tokens[name].kind == kwMap && n.first.Kind != Unit {
 		p.tokens[name].named = false
 		return p.mapFromCall(n, p.tokens[name+2].start)
 	}
-	for last, lambdas := n.First, false; p.got(tokComma); last = last.Next {
+	for last, lambdas := n.first, false; p.got(tokComma); last = last.next {
 		// Lambdas come last, and never first.
-		if lambdas = lambdas || p.atLambda(); lambdas {
-			last.Next = p.lambda()
+		lambdas = lambdas || p.atLambda()
+		if lambdas {
+			last.next = p.lambda()
 		} else {
-			last.Next = p.argument()
+			last.next = p.argument()
 		}
 	}
 	p.closeList(tokRightParen)
@@ -279,10 +282,10 @@ func (p *parser) call(n *Node) *Node {
 // Looking ahead for the ":=" would take quadratic time where such calls nest.
 func (p *parser) mapFromCall(n *Node, keyStart int32) *Node {
 	p.since(release.Constructors, "a MAP or STRUCT constructor", n.Span.Start)
-	n.Kind, n.text, n.First = Map, "", p.entry(keyStart, n.First)
-	for last := n.First; p.got(tokComma); last = last.Next {
+	n.Kind, n.text, n.first = Map, "", p.entry(keyStart, n.first)
+	for last := n.first; p.got(tokComma); last = last.next {
 		start := p.here()
-		last.Next = p.entry(start, p.expression())
+		last.next = p.entry(start, p.expression())
 	}
 	p.closeList(tokRightParen)
 	return p.finish(n)
@@ -322,31 +325,33 @@ func (p *parser) lambda() *Node {
 	if p.tok == tokLeftParen {
 		p.enclosedList(n, tokLeftParen, tokRightParen, false, (*parser).nameNode)
 	} else {
-		n.First = p.nameNode()
+		n.first = p.nameNode()
 	}
 	p.want(tokLambdaArrow)
-	last := n.First
-	for count := 1; last.Next != nil; count++ {
-		if last = last.Next; count == maxLambdaParameters {
+	last := n.first
+	for count := 1; last.next != nil; count++ {
+		last = last.next
+		if count == maxLambdaParameters {
 			p.fail(last.Span.Start, "a lambda has too many parameters")
 		}
 	}
-	last.Next = p.expression()
+	last.next = p.expression()
 	return p.finish(n)
 }
 
 func (p *parser) caseExpression() *Node {
 	n := p.node(Case)
 	parts := childrenOf(n)
-	if p.next(); p.tok != kwWhen {
+	p.next()
+	if p.tok != kwWhen {
 		parts.add(p.value())
 	}
 	for first := true; first || p.tok == kwWhen; first = false {
 		when := p.node(When)
 		p.want(kwWhen)
-		when.First = p.expression()
+		when.first = p.expression()
 		p.want(kwThen)
-		when.First.Next = p.expression()
+		when.first.next = p.expression()
 		parts.add(p.finish(when))
 	}
 	if p.tok == kwElse {
@@ -362,7 +367,7 @@ func (p *parser) caseExpression() *Node {
 func (p *parser) clause(kind Kind) *Node {
 	n := p.node(kind)
 	p.next()
-	n.First = p.expression()
+	n.first = p.expression()
 	return p.finish(n)
 }
 
@@ -370,9 +375,9 @@ func (p *parser) cast() *Node {
 	n := p.node(Cast)
 	p.next()
 	p.want(tokLeftParen)
-	n.First = p.expression()
+	n.first = p.expression()
 	p.want(kwAs)
-	n.First.Next = p.dataType()
+	n.first.next = p.dataType()
 	p.want(tokRightParen)
 	return p.finish(n)
 }
@@ -401,9 +406,9 @@ func (p *parser) constructor() *Node {
 // entry parses the rest of a MAP's entry, whose key began at start.
 func (p *parser) entry(start int32, key *Node) *Node {
 	n := p.nodeAt(Entry, start)
-	n.First = key
+	n.first = key
 	p.want(tokAssign)
-	n.First.Next = p.expression()
+	n.first.next = p.expression()
 	return p.finish(n)
 }
 
@@ -411,6 +416,6 @@ func (p *parser) fieldValue() *Node {
 	n := p.node(FieldValue)
 	p.name(n)
 	p.want(tokAssign)
-	n.First = p.expression()
+	n.first = p.expression()
 	return p.finish(n)
 }

@@ -76,7 +76,8 @@ func (p *parser) setNumber(n *Node, digits string, negative bool) {
 		digits = p.strings.Keep(append(text, digits...))
 	}
 	const alwaysFits = 18
-	if n.text = digits; n.Kind == Integer && len(digits) > alwaysFits {
+	n.text = digits
+	if n.Kind == Integer && len(digits) > alwaysFits {
 		if _, err := strconv.ParseInt(digits, 10, 64); err != nil {
 			p.fail(n.Span.Start, "this integer does not fit a BIGINT")
 		}

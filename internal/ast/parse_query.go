@@ -33,12 +33,12 @@ func (p *parser) query() *Node {
 	if p.tok == kwLimit {
 		limit := p.node(Limit)
 		p.next()
-		limit.First = p.integer()
+		limit.first = p.integer()
 		clauses.add(p.finish(limit))
 	}
 	if p.tok == kwPartition && p.persistent && !partitioned { // where 5.4 has it
 		keys := p.keys(PartitionBy)
-		keys.Next, *partitionLink = *partitionLink, keys
+		keys.next, *partitionLink = *partitionLink, keys
 	}
 	return p.finish(n)
 }
@@ -72,7 +72,7 @@ func (p *parser) selectItem() *Node {
 		return value
 	}
 	n := p.nodeAt(Item, start)
-	n.First = value
+	n.first = value
 	if p.got(kwAs) || p.isName(p.tok) {
 		p.name(n)
 	}
@@ -98,7 +98,7 @@ func (p *parser) from() *Node {
 		default:
 			return p.finish(n)
 		}
-		if n.First.Next != nil {
+		if n.first.next != nil {
 			p.since(release.SeveralJoins, "a second join", p.here())
 		}
 		sources.add(p.join(op))
@@ -109,9 +109,9 @@ func (p *parser) relation() *Node {
 	n := p.node(Relation)
 	p.sourceName(n)
 	if p.got(kwAs) || p.isName(p.tok) && !p.atClauseAfterRelation() {
-		n.First = p.node(Name)
-		p.sourceName(n.First)
-		p.finish(n.First)
+		n.first = p.node(Name)
+		p.sourceName(n.first)
+		p.finish(n.first)
 	}
 	return p.finish(n)
 }
@@ -126,7 +126,8 @@ func (p *parser) join(op Op) *Node {
 	n := p.node(Join)
 	n.Op = op
 	if p.tok != kwJoin {
-		if p.next(); op != InnerJoin {
+		p.next()
+		if op != InnerJoin {
 			p.got(kwOuter)
 		}
 	}
@@ -173,7 +174,8 @@ func (p *parser) grace() *Node {
 func (p *parser) window() *Node {
 	n := p.node(Window)
 	parts := childrenOf(n)
-	if p.next(); p.tok == tokWord && p.peek(1) != tokLeftParen {
+	p.next()
+	if p.tok == tokWord && p.peek(1) != tokLeftParen {
 		p.name(n)
 	}
 	switch {
@@ -186,7 +188,8 @@ func (p *parser) window() *Node {
 	default:
 		p.expected("TUMBLING, HOPPING or SESSION")
 	}
-	if p.want(tokLeftParen); n.Op != Session {
+	p.want(tokLeftParen)
+	if n.Op != Session {
 		p.want(kwSize)
 	}
 	parts.add(p.duration(Duration, p.here()))
@@ -224,7 +227,7 @@ func (p *parser) keys(kind Kind) *Node {
 	} else {
 		p.list(n, element)
 	}
-	if kind == PartitionBy && n.First.Next != nil {
+	if kind == PartitionBy && n.first.next != nil {
 		p.since(release.SeveralKeys, "PARTITION BY with several expressions", n.Span.Start)
 	}
 	return p.finish(n)

@@ -30,7 +30,8 @@ func (p *parser) statement() *Node {
 
 func (p *parser) create() *Node {
 	n := p.node(CreateStream)
-	if p.next(); p.tok == kwOr {
+	p.next()
+	if p.tok == kwOr {
 		p.since(release.OrReplace, "OR REPLACE", p.here())
 		p.next()
 		p.want(kwReplace)
@@ -53,14 +54,14 @@ func (p *parser) create() *Node {
 		n.Kind = CreateConnector
 		p.ifNotExists(n)
 		p.name(n)
-		n.First = p.properties((*parser).connectorProperty)
+		n.first = p.properties((*parser).connectorProperty)
 	case !source && p.got(kwType):
 		n.Kind = CreateType
 		p.ifNotExists(n)
 		p.typeName(n)
 		p.creating = n.text
 		p.want(kwAs)
-		n.First = p.dataType()
+		n.first = p.dataType()
 	default:
 		p.expected("STREAM, TABLE, TYPE, SOURCE CONNECTOR or SINK CONNECTOR")
 	}
@@ -98,7 +99,7 @@ func (p *parser) createSource(n *Node) {
 	if !declared && n.Flags&SourceFlag == 0 && p.got(kwAs) {
 		p.persistent = true
 		parts.add(p.query())
-	} else if p.tok > tokSemicolon && n.First == nil {
+	} else if p.tok > tokSemicolon && n.first == nil {
 		p.expected(`"(", WITH or AS`)
 	}
 }
@@ -118,7 +119,7 @@ func (p *parser) columnDef() *Node {
 		n.Op = Headers
 	case p.gotPair(kwHeader, tokLeftParen):
 		p.since(release.Headers, "HEADER", start)
-		n.Op, n.First.Next = Header, p.stringLiteral()
+		n.Op, n.first.next = Header, p.stringLiteral()
 		p.want(tokRightParen)
 	}
 	return p.finish(n)
@@ -162,7 +163,7 @@ func (p *parser) connectorProperty() *Node {
 		p.expectedWithHint(`"="`, "a key with dots needs single quotes")
 	}
 	p.want(tokEquals)
-	n.First = p.literal()
+	n.first = p.literal()
 	return p.finish(n)
 }
 
@@ -172,8 +173,9 @@ func (p *parser) refuseRepeats(n *Node, what string) {
 	// hash, mark, has been seen before.
 	var marks [4]uint64
 	count := 0
-	for child := n.First; child != nil; child = child.Next {
-		if count++; count > 64 {
+	for child := n.first; child != nil; child = child.next {
+		count++
+		if count > 64 {
 			p.refuseRepeatsAmongMany(n, what)
 			return
 		}
@@ -182,7 +184,7 @@ func (p *parser) refuseRepeats(n *Node, what string) {
 			mark = mark*67 + int(child.text[0])*7 + int(child.text[mark/2])*29 + int(child.text[mark-1])
 		}
 		word, bit := &marks[mark>>6&3], uint64(1)<<(mark&63)
-		for earlier := n.First; *word&bit != 0 && earlier != child; earlier = earlier.Next {
+		for earlier := n.first; *word&bit != 0 && earlier != child; earlier = earlier.next {
 			if earlier.text == child.text {
 				p.failRepeated(child, earlier, what)
 			}
@@ -195,14 +197,14 @@ func (p *parser) refuseRepeatsAmongMany(n *Node, what string) {
 	if p.seen == nil {
 		p.seen = map[string]*Node{}
 	}
-	for child := n.First; child != nil; child = child.Next {
+	for child := n.first; child != nil; child = child.next {
 		if earlier := p.seen[child.text]; earlier != nil {
 			p.seen = nil
 			p.failRepeated(child, earlier, what)
 		}
 		p.seen[child.text] = child
 	}
-	for child := n.First; child != nil; child = child.Next {
+	for child := n.first; child != nil; child = child.next {
 		delete(p.seen, child.text) // unlike clear, costs no more after a longer list
 	}
 }
@@ -257,11 +259,13 @@ func (p *parser) drop() *Node {
 	}
 	source := n.Kind == DropStream || n.Kind == DropTable
 	if start := p.here(); p.gotPair(kwIf, kwExists) {
-		if n.Flags |= IfExists; !source {
+		n.Flags |= IfExists
+		if !source {
 			p.since(release.IfExistsEverywhere, "IF EXISTS here", start)
 		}
 	}
-	if name(p, n); source && p.got(kwDelete) {
+	name(p, n)
+	if source && p.got(kwDelete) {
 		p.want(kwTopic)
 		n.Flags |= DeleteTopic
 	}
@@ -271,7 +275,8 @@ func (p *parser) drop() *Node {
 func (p *parser) alter() *Node {
 	n := p.node(AlterStream)
 	p.since(release.Alter, "ALTER", n.Span.Start)
-	if p.next(); p.got(kwTable) {
+	p.next()
+	if p.got(kwTable) {
 		n.Kind = AlterTable
 	} else if !p.got(kwStream) {
 		p.expected("STREAM, TABLE or SYSTEM")

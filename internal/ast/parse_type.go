@@ -12,12 +12,12 @@ func (p *parser) dataType() *Node {
 	n := p.node(CustomType)
 	switch {
 	case p.gotPair(kwArray, tokLess):
-		n.Kind, n.First = ArrayType, p.dataType()
+		n.Kind, n.first = ArrayType, p.dataType()
 		p.want(tokGreater)
 	case p.gotPair(kwMap, tokLess):
-		n.Kind, n.First = MapType, p.dataType()
+		n.Kind, n.first = MapType, p.dataType()
 		p.want(tokComma)
-		n.First.Next = p.dataType()
+		n.first.next = p.dataType()
 		p.want(tokGreater)
 	case p.tok == kwStruct && (p.peek(1) == tokLess || p.peek(1) == tokNotEquals):
 		n.Kind = StructType
@@ -26,9 +26,9 @@ func (p *parser) dataType() *Node {
 		p.refuseRepeats(n, "field")
 	case p.got(kwDecimal):
 		p.want(tokLeftParen)
-		n.Kind, n.First = DecimalType, p.integer()
+		n.Kind, n.first = DecimalType, p.integer()
 		p.want(tokComma)
-		n.First.Next = p.integer()
+		n.first.next = p.integer()
 		p.want(tokRightParen)
 	default:
 		p.namedType(n)
@@ -36,7 +36,7 @@ func (p *parser) dataType() *Node {
 	p.finish(n)
 	for p.got(kwArray) {
 		array := p.nodeAt(ArrayType, n.Span.Start)
-		array.First, n = n, p.finish(array)
+		array.first, n = n, p.finish(array)
 	}
 	p.depth--
 	return n
@@ -57,7 +57,7 @@ func (p *parser) namedType(n *Node) {
 	}
 	if p.tok == tokLeftParen { // the server reads parameters and discards them
 		p.enclosedList(n, tokLeftParen, tokRightParen, false, (*parser).typeParameter)
-		n.First = nil
+		n.first = nil
 	}
 }
 
@@ -75,6 +75,6 @@ func (p *parser) typeParameter() *Node {
 func (p *parser) fieldDef() *Node {
 	n := p.node(FieldDef)
 	p.name(n)
-	n.First = p.dataType()
+	n.first = p.dataType()
 	return p.finish(n)
 }

@@ -131,7 +131,8 @@ func (p *parser) here() int32 { return p.tokens[p.index].start }
 // descend counts one level of recursion; the caller undoes it. A level of the
 // tree takes up to three, so this refuses nothing that the height check allows.
 func (p *parser) descend() {
-	if p.depth++; p.depth > 3*syntax.MaxDepth {
+	p.depth++
+	if p.depth > 3*syntax.MaxDepth {
 		p.failTooDeep(p.here())
 	}
 }
@@ -174,9 +175,9 @@ func (p *parser) finish(n *Node) *Node {
 // children appends to a node's children in constant time.
 type children struct{ link **Node }
 
-func childrenOf(n *Node) children { return children{&n.First} }
+func childrenOf(n *Node) children { return children{&n.first} }
 
-func (c *children) add(child *Node) { *c.link, c.link = child, &child.Next }
+func (c *children) add(child *Node) { *c.link, c.link = child, &child.next }
 
 // list parses one or more elements with commas between them as n's children.
 func (p *parser) list(n *Node, element func(*parser) *Node) {
@@ -256,7 +257,8 @@ func (p *parser) sourceName(n *Node) {
 
 // typeName takes the name of a type, which ignores case even when quoted.
 func (p *parser) typeName(n *Node) {
-	if p.name(n); !n.plain {
+	p.name(n)
+	if !n.plain {
 		n.text = strings.ToUpper(n.text)
 	}
 }
@@ -269,7 +271,8 @@ func (p *parser) unquote(t *token) string {
 	}
 	quote, value := p.text[t.start], p.strings.Spare()
 	for i := 0; i < len(inner); i++ {
-		if value = append(value, inner[i]); inner[i] == quote {
+		value = append(value, inner[i])
+		if inner[i] == quote {
 			i++
 		}
 	}

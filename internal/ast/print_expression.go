@@ -15,7 +15,7 @@ func (n *Node) precedence() precedence {
 	case And:
 		return precAnd
 	case Not:
-		if n.First.hasNegatedForm() {
+		if n.first.hasNegatedForm() {
 			return precPredicate
 		}
 		return precNot
@@ -35,8 +35,9 @@ func (n *Node) hasNegatedForm() bool {
 
 // expressions prints n and its later siblings with commas between them.
 func (p Printer) expressions(dst []byte, n *Node, loosest precedence) []byte {
-	for ; n != nil; n = n.Next {
-		if dst = p.expression(dst, n, loosest); n.Next != nil {
+	for ; n != nil; n = n.next {
+		dst = p.expression(dst, n, loosest)
+		if n.next != nil {
 			dst = append(dst, ", "...)
 		}
 	}
@@ -47,10 +48,11 @@ func (p Printer) expressions(dst []byte, n *Node, loosest precedence) []byte {
 func (p Printer) expression(dst []byte, n *Node, loosest precedence) []byte {
 	switch n.Kind {
 	case Column:
-		if n.First == nil {
+		if n.first == nil {
 			return p.name(dst, n)
 		}
-		if dst = append(p.name(dst, n.First), '.'); !n.plain && n.text != "" && isDigit(n.text[0]) {
+		dst = append(p.name(dst, n.first), '.')
+		if !n.plain && n.text != "" && isDigit(n.text[0]) {
 			return appendQuoted(dst, n.text, '`') // T.1A would start a number
 		}
 		return p.name(dst, n)
@@ -72,22 +74,22 @@ func (p Printer) expression(dst []byte, n *Node, loosest precedence) []byte {
 func (p Printer) operation(dst []byte, n *Node, level precedence) []byte {
 	switch {
 	case level == precPredicate && n.Kind == Not:
-		return p.predicate(dst, n.First, "NOT ")
+		return p.predicate(dst, n.first, "NOT ")
 	case level == precPredicate:
 		return p.predicate(dst, n, "")
 	case n.Kind == Binary:
-		dst = append(p.expression(dst, n.First, level), ' ')
-		return p.expression(append(append(dst, opText[n.Op]...), ' '), n.First.Next, level+1)
+		dst = append(p.expression(dst, n.first, level), ' ')
+		return p.expression(append(append(dst, opText[n.Op]...), ' '), n.first.next, level+1)
 	case n.Kind == Not:
-		return p.expression(append(dst, "NOT "...), n.First, precNot)
+		return p.expression(append(dst, "NOT "...), n.first, precNot)
 	case n.Kind == Unary:
 		return p.unary(dst, n)
 	}
-	for operand := n.First; operand != nil; operand = operand.Next {
+	for operand := n.first; operand != nil; operand = operand.next {
 		dst = p.expression(dst, operand, level+1)
-		if operand.Next != nil && n.Kind == And {
+		if operand.next != nil && n.Kind == And {
 			dst = append(dst, " AND "...)
-		} else if operand.Next != nil {
+		} else if operand.next != nil {
 			dst = append(dst, " OR "...)
 		}
 	}
@@ -95,8 +97,8 @@ func (p Printer) operation(dst []byte, n *Node, level precedence) []byte {
 }
 
 func (p Printer) predicate(dst []byte, n *Node, not string) []byte {
-	dst = append(p.expression(dst, n.First, precConcat), ' ')
-	right := n.First.Next
+	dst = append(p.expression(dst, n.first, precConcat), ' ')
+	right := n.first.next
 	switch n.Kind {
 	case IsNull:
 		return append(dst, "IS NULL"...)
@@ -106,10 +108,11 @@ func (p Printer) predicate(dst []byte, n *Node, not string) []byte {
 		return append(p.expressions(append(append(dst, not...), "IN ("...), right, precOr), ')')
 	case Between:
 		dst = p.expression(append(append(dst, not...), "BETWEEN "...), right, precConcat)
-		return p.expression(append(dst, " AND "...), right.Next, precConcat)
+		return p.expression(append(dst, " AND "...), right.next, precConcat)
 	case Like:
-		if dst = p.expression(append(append(dst, not...), "LIKE "...), right, precConcat); right.Next != nil {
-			dst = p.expression(append(dst, " ESCAPE "...), right.Next, precOr)
+		dst = p.expression(append(append(dst, not...), "LIKE "...), right, precConcat)
+		if right.next != nil {
+			dst = p.expression(append(dst, " ESCAPE "...), right.next, precOr)
 		}
 		return dst
 	}
@@ -125,19 +128,19 @@ func (p Printer) predicate(dst []byte, n *Node, not string) []byte {
 // literal, or another minus sign, which would start a comment.
 func (p Printer) unary(dst []byte, n *Node) []byte {
 	dst = append(dst, opText[n.Op]...)
-	lead := n.First
+	lead := n.first
 	for lead.Kind == Subscript || lead.Kind == Field {
-		lead = lead.First
+		lead = lead.first
 	}
 	number := lead.Kind.IsNumber()
 	switch {
 	case n.Op == Add:
 	case number && lead.text[0] != '-':
-		return append(p.expression(append(dst, '('), n.First, precOr), ')')
-	case number || n.First.Kind == Unary && n.First.Op == Subtract:
+		return append(p.expression(append(dst, '('), n.first, precOr), ')')
+	case number || n.first.Kind == Unary && n.first.Op == Subtract:
 		dst = append(dst, ' ')
 	}
-	return p.expression(dst, n.First, precUnary)
+	return p.expression(dst, n.first, precUnary)
 }
 
 func (p Printer) primary(dst []byte, n *Node) []byte {
@@ -145,38 +148,38 @@ func (p Printer) primary(dst []byte, n *Node) []byte {
 	case Call:
 		return p.call(dst, n)
 	case Field:
-		return p.name(append(p.expression(dst, n.First, precPrimary), "->"...), n)
+		return p.name(append(p.expression(dst, n.first, precPrimary), "->"...), n)
 	case Subscript:
-		if base := n.First; base.Kind == Column && base.First == nil && base.text == "ARRAY" {
+		if base := n.first; base.Kind == Column && base.first == nil && base.text == "ARRAY" {
 			dst = appendQuoted(dst, base.text, '`')
 		} else {
 			dst = p.expression(dst, base, precPrimary)
 		}
-		return append(p.expression(append(dst, '['), n.First.Next, precConcat), ']')
+		return append(p.expression(append(dst, '['), n.first.next, precConcat), ']')
 	case Cast:
-		dst = p.expression(append(dst, "CAST("...), n.First, precOr)
-		return append(p.dataType(append(dst, " AS "...), n.First.Next), ')')
+		dst = p.expression(append(dst, "CAST("...), n.first, precOr)
+		return append(p.dataType(append(dst, " AS "...), n.first.next), ')')
 	case Case:
 		dst = append(dst, "CASE"...)
-		for part := n.First; part != nil; part = part.Next {
+		for part := n.first; part != nil; part = part.next {
 			dst = p.expression(append(dst, ' '), part, precConcat)
 		}
 		return append(dst, " END"...)
 	case When:
-		dst = p.expression(append(dst, "WHEN "...), n.First, precOr)
-		return p.expression(append(dst, " THEN "...), n.First.Next, precOr)
+		dst = p.expression(append(dst, "WHEN "...), n.first, precOr)
+		return p.expression(append(dst, " THEN "...), n.first.next, precOr)
 	case Else:
-		return p.expression(append(dst, "ELSE "...), n.First, precOr)
+		return p.expression(append(dst, "ELSE "...), n.first, precOr)
 	case Array:
-		return append(p.expressions(append(dst, "ARRAY["...), n.First, precOr), ']')
+		return append(p.expressions(append(dst, "ARRAY["...), n.first, precOr), ']')
 	case Map:
-		return append(p.expressions(append(dst, "MAP("...), n.First, precOr), ')')
+		return append(p.expressions(append(dst, "MAP("...), n.first, precOr), ')')
 	case Struct:
-		return append(p.expressions(append(dst, "STRUCT("...), n.First, precOr), ')')
+		return append(p.expressions(append(dst, "STRUCT("...), n.first, precOr), ')')
 	case Entry:
-		return p.expression(append(p.expression(dst, n.First, precOr), " := "...), n.First.Next, precOr)
+		return p.expression(append(p.expression(dst, n.first, precOr), " := "...), n.first.next, precOr)
 	case FieldValue:
-		return p.expression(append(p.name(dst, n), " := "...), n.First, precOr)
+		return p.expression(append(p.name(dst, n), " := "...), n.first, precOr)
 	case Lambda:
 		return p.lambda(dst, n)
 	}
@@ -185,27 +188,27 @@ func (p Printer) primary(dst []byte, n *Node) []byte {
 
 func (p Printer) call(dst []byte, n *Node) []byte {
 	switch {
-	case n.First == nil && n.text == "COUNT":
+	case n.first == nil && n.text == "COUNT":
 		return append(dst, "COUNT(*)"...)
-	case n.First == nil && (n.text == "MAP" || n.text == "STRUCT"):
+	case n.first == nil && (n.text == "MAP" || n.text == "STRUCT"):
 		dst = appendQuoted(dst, n.text, '`') // bare, it would be a constructor
 	default:
 		dst = p.name(dst, n)
 	}
-	return append(p.expressions(append(dst, '('), n.First, precOr), ')')
+	return append(p.expressions(append(dst, '('), n.first, precOr), ')')
 }
 
 func (p Printer) lambda(dst []byte, n *Node) []byte {
-	parameter := n.First
-	several := parameter.Next.Kind == Name
+	parameter := n.first
+	several := parameter.next.Kind == Name
 	if several {
 		dst = append(dst, '(')
 	}
-	for dst = p.name(dst, parameter); parameter.Next.Kind == Name; parameter = parameter.Next {
-		dst = p.name(append(dst, ", "...), parameter.Next)
+	for dst = p.name(dst, parameter); parameter.next.Kind == Name; parameter = parameter.next {
+		dst = p.name(append(dst, ", "...), parameter.next)
 	}
 	if several {
 		dst = append(dst, ')')
 	}
-	return p.expression(append(dst, " => "...), parameter.Next, precOr)
+	return p.expression(append(dst, " => "...), parameter.next, precOr)
 }

@@ -9,8 +9,9 @@ func (p Printer) clause(dst []byte, n *Node) []byte {
 		return p.query(dst, n)
 	case Select:
 		dst = append(dst, "SELECT "...)
-		for item := n.First; item != nil; item = item.Next {
-			if dst = p.selectItem(dst, item); item.Next != nil {
+		for item := n.first; item != nil; item = item.next {
+			dst = p.selectItem(dst, item)
+			if item.next != nil {
 				dst = append(dst, ", "...)
 			}
 		}
@@ -18,14 +19,15 @@ func (p Printer) clause(dst []byte, n *Node) []byte {
 	case Item, Star, FieldStar:
 		return p.selectItem(dst, n)
 	case From:
-		return p.clauses(append(dst, "FROM"...), n.First)
+		return p.clauses(append(dst, "FROM"...), n.first)
 	case Relation:
-		if dst = p.name(dst, n); n.First != nil {
-			dst = p.name(append(dst, " AS "...), n.First)
+		dst = p.name(dst, n)
+		if n.first != nil {
+			dst = p.name(append(dst, " AS "...), n.first)
 		}
 		return dst
 	case Join:
-		return p.clauses(append(dst, n.Op.String()...), n.First)
+		return p.clauses(append(dst, n.Op.String()...), n.first)
 	case Within:
 		return p.within(dst, n)
 	case Window:
@@ -39,27 +41,27 @@ func (p Printer) clause(dst []byte, n *Node) []byte {
 	case Limit:
 		dst = append(dst, "LIMIT "...)
 	case GroupBy:
-		return p.expressions(append(dst, "GROUP BY "...), n.First, precConcat)
+		return p.expressions(append(dst, "GROUP BY "...), n.first, precConcat)
 	case PartitionBy:
-		return p.expressions(append(dst, "PARTITION BY "...), n.First, precConcat)
+		return p.expressions(append(dst, "PARTITION BY "...), n.first, precConcat)
 	default:
 		return duration(dst, n)
 	}
-	return p.expression(dst, n.First, precOr)
+	return p.expression(dst, n.first, precOr)
 }
 
 // clauses prints n and its later siblings, each after a space.
 func (p Printer) clauses(dst []byte, n *Node) []byte {
-	for ; n != nil; n = n.Next {
+	for ; n != nil; n = n.next {
 		dst = p.clause(append(dst, ' '), n)
 	}
 	return dst
 }
 
 func (p Printer) query(dst []byte, n *Node) []byte {
-	dst = p.clause(dst, n.First)
+	dst = p.clause(dst, n.first)
 	var limit, trailing *Node // these follow EMIT
-	for clause := n.First.Next; clause != nil; clause = clause.Next {
+	for clause := n.first.next; clause != nil; clause = clause.next {
 		switch {
 		case clause.Kind == Limit:
 			limit = clause
@@ -83,12 +85,13 @@ func (p Printer) query(dst []byte, n *Node) []byte {
 func (p Printer) selectItem(dst []byte, n *Node) []byte {
 	switch n.Kind {
 	case Item:
-		if dst = p.expression(dst, n.First, precOr); n.text != "" {
+		dst = p.expression(dst, n.first, precOr)
+		if n.text != "" {
 			dst = p.name(append(dst, " AS "...), n)
 		}
 		return dst
 	case FieldStar:
-		return append(p.expression(dst, n.First, precPrimary), "->*"...)
+		return append(p.expression(dst, n.first, precPrimary), "->*"...)
 	}
 	if n.text != "" {
 		dst = append(p.name(dst, n), '.')
@@ -98,24 +101,26 @@ func (p Printer) selectItem(dst []byte, n *Node) []byte {
 
 func (p Printer) within(dst []byte, n *Node) []byte {
 	dst = append(dst, "WITHIN"...)
-	rest := n.First
-	if after := rest.Next; after != nil && after.Kind == Duration {
+	rest := n.first
+	if after := rest.next; after != nil && after.Kind == Duration {
 		dst = duration(append(dst, " ("...), rest)
 		dst = append(duration(append(dst, ", "...), after), ')')
-		rest = after.Next
+		rest = after.next
 	}
 	return p.clauses(dst, rest)
 }
 
 func (p Printer) window(dst []byte, n *Node) []byte {
-	if dst = append(dst, "WINDOW "...); n.text != "" {
+	dst = append(dst, "WINDOW "...)
+	if n.text != "" {
 		dst = append(append(dst, n.text...), ' ')
 	}
 	if dst = append(append(dst, n.Op.String()...), " ("...); n.Op != Session {
 		dst = append(dst, "SIZE "...)
 	}
-	for part := n.First; part != nil; part = part.Next {
-		if dst = duration(dst, part); part.Next != nil {
+	for part := n.first; part != nil; part = part.next {
+		dst = duration(dst, part)
+		if part.next != nil {
 			dst = append(dst, ", "...)
 		}
 	}

@@ -85,7 +85,8 @@ func TestEveryStatementKind(t *testing.T) {
 		{ast.Assert, "ASSERT SCHEMA SUBJECT 's' ID 1", ""},
 	} {
 		checkPrinted(t, c.sql, c.want)
-		if seen[c.kind] = true; parseOne(t, c.sql).Kind != c.kind {
+		seen[c.kind] = true
+		if parseOne(t, c.sql).Kind != c.kind {
 			t.Errorf("%s: wrong kind", c.sql)
 		}
 	}

@@ -66,7 +66,7 @@ func (p Printer) statement(dst []byte, n *Node) []byte {
 	if n.Kind < Show {
 		dst = p.name(append(dst, ' '), n)
 	}
-	for child := n.First; child != nil; child = child.Next {
+	for child := n.first; child != nil; child = child.next {
 		if child.Kind == AddedColumns {
 			return p.statement(append(dst, ";\n"...), n.Alteration())
 		}
@@ -77,7 +77,8 @@ func (p Printer) statement(dst []byte, n *Node) []byte {
 		case n.Kind == CreateType || creates && child.Kind == Query:
 			dst = p.Append(append(dst, "AS "...), child)
 		case child.Kind == ColumnDef:
-			if dst = p.part(append(dst, "ADD COLUMN "...), child); child.Next != nil {
+			dst = p.part(append(dst, "ADD COLUMN "...), child)
+			if child.next != nil {
 				dst = append(dst, ',')
 			}
 		case n.Kind == Describe && child.Kind == Name && child.text == "TABLES":
@@ -95,9 +96,10 @@ func (p Printer) statement(dst []byte, n *Node) []byte {
 // connectorProperties quotes every key, since a connector's keep their case.
 func (p Printer) connectorProperties(dst []byte, n *Node) []byte {
 	dst = append(dst, "WITH ("...)
-	for property := n.First; property != nil; property = property.Next {
+	for property := n.first; property != nil; property = property.next {
 		dst = append(appendQuoted(dst, property.text, '\''), '=')
-		if dst = p.Append(dst, property.First); property.Next != nil {
+		dst = p.Append(dst, property.first)
+		if property.next != nil {
 			dst = append(dst, ", "...)
 		}
 	}
@@ -111,11 +113,11 @@ func (p Printer) part(dst []byte, n *Node) []byte {
 	case Name:
 		return p.name(dst, n)
 	case ColumnDef:
-		dst = p.dataType(append(p.name(dst, n), ' '), n.First)
+		dst = p.dataType(append(p.name(dst, n), ' '), n.first)
 		if n.Op != 0 {
 			dst = append(append(dst, ' '), n.Op.String()...)
 		}
-		if key := n.First.Next; key != nil {
+		if key := n.first.next; key != nil {
 			dst = append(p.Append(append(dst, '('), key), ')')
 		}
 		return dst
@@ -128,15 +130,16 @@ func (p Printer) part(dst []byte, n *Node) []byte {
 		default:
 			dst = p.name(dst, n)
 		}
-		return p.expression(append(dst, '='), n.First, precOr)
+		return p.expression(append(dst, '='), n.first, precOr)
 	case Values:
-		return append(p.expressions(append(dst, "VALUES ("...), n.First, precConcat), ')')
+		return append(p.expressions(append(dst, "VALUES ("...), n.first, precConcat), ')')
 	case Properties:
 		dst = append(dst, "WITH "...)
 	}
 	dst = append(dst, '(')
-	for child := n.First; child != nil; child = child.Next {
-		if dst = p.part(dst, child); child.Next != nil {
+	for child := n.first; child != nil; child = child.next {
+		dst = p.part(dst, child)
+		if child.next != nil {
 			dst = append(dst, ", "...)
 		}
 	}
@@ -164,20 +167,22 @@ func (p Printer) dataType(dst []byte, n *Node) []byte {
 	case CustomType:
 		return p.name(dst, n)
 	case FieldDef:
-		return p.dataType(append(p.name(dst, n), ' '), n.First)
+		return p.dataType(append(p.name(dst, n), ' '), n.first)
 	case DecimalType:
-		return append(p.expressions(append(dst, "DECIMAL("...), n.First, precOr), ')')
+		return append(p.expressions(append(dst, "DECIMAL("...), n.first, precOr), ')')
 	case ArrayType:
 		dst = append(dst, "ARRAY<"...)
 	case MapType:
 		dst = append(dst, "MAP<"...)
 	default:
-		if dst = append(dst, "STRUCT<"...); n.First == nil {
+		dst = append(dst, "STRUCT<"...)
+		if n.first == nil {
 			dst = append(dst, ' ') // "<>" is one token
 		}
 	}
-	for child := n.First; child != nil; child = child.Next {
-		if dst = p.dataType(dst, child); child.Next != nil {
+	for child := n.first; child != nil; child = child.next {
+		dst = p.dataType(dst, child)
+		if child.next != nil {
 			dst = append(dst, ", "...)
 		}
 	}

@@ -188,7 +188,7 @@ func newReader(from *pool.Pool[Reader], text string, opts []syntax.Option) *Read
 
 func (r *Reader) start(text string) *Reader {
 	p := &r.parser
-	p.lexer.version = p.options.Version
+	p.version = p.options.Version
 	p.defineAll(p.options.Variables)
 	r.unreadable = p.open(text)
 	if r.unreadable != nil {
@@ -204,7 +204,8 @@ func (p *parser) open(text string) *syntax.Error {
 	}
 	if hasByteOrderMark(text) {
 		var invalid int
-		if text, invalid = decode(text); invalid >= 0 {
+		text, invalid = decode(text)
+		if invalid >= 0 {
 			p.text = text
 			return p.errorf(int32(invalid), "the text is not valid UTF-16")
 		}
@@ -280,7 +281,8 @@ func (r *Reader) Only() *Node {
 // failed counts an error and gives up past syntax.MaxErrors, since an error takes far
 // more memory than the text that causes it.
 func (r *Reader) failed(err *syntax.Error) *syntax.Error {
-	if r.failures++; r.failures > syntax.MaxErrors {
+	r.failures++
+	if r.failures > syntax.MaxErrors {
 		p := &r.parser
 		p.offset = len(p.text)
 		return p.errorf(p.tokens[0].start, "more than the limit of %d statements are broken; the rest is not read", syntax.MaxErrors)

@@ -37,9 +37,9 @@ func (v *variables) defineAll(values map[string]string) {
 func (p *parser) applyVariableCommand(statement *Node) {
 	switch statement.Kind {
 	case Define:
-		p.define(strings.Clone(statement.First.text), strings.Clone(statement.Child(String).text))
+		p.define(strings.Clone(statement.first.text), strings.Clone(statement.Child(String).text))
 	case Undefine:
-		delete(p.values, statement.First.text)
+		delete(p.values, statement.first.text)
 	}
 }
 
@@ -68,7 +68,8 @@ func (p *parser) valueOf(t *token) string {
 }
 
 func (p *parser) countExpansion(value string, at int32) {
-	if p.expanded += len(value); p.expanded > syntax.MaxExpansion {
+	p.expanded += len(value)
+	if p.expanded > syntax.MaxExpansion {
 		p.fail(at, "variables expand to more than the limit of %d MiB", syntax.MaxExpansion>>20)
 	}
 	if firstInvalidUTF8(value) >= 0 {

@@ -23,7 +23,7 @@ func (n *Node) Property(key string) *Node {
 // PropertyText returns a property's value, or "" if the statement has none.
 func (n *Node) PropertyText(key string) string {
 	if p := n.Property(key); p != nil {
-		return p.First.text
+		return p.first.text
 	}
 	return ""
 }
@@ -46,7 +46,7 @@ func (n *Node) SetNumber(key string, value int64) {
 
 // RemoveProperties takes properties out of a statement, and WITH too if none is left.
 func (n *Node) RemoveProperties(unwanted func(key, value string) bool) {
-	n.Child(Properties).Remove(func(p *Node) bool { return unwanted(p.text, p.First.text) })
+	n.Child(Properties).Remove(func(p *Node) bool { return unwanted(p.text, p.first.text) })
 	n.Remove((*Node).IsLeaf)
 }
 

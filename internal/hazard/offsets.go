@@ -33,7 +33,7 @@ func FromStart(w *engine.World, d *engine.Definition) bool {
 // startsAfresh is for an object whose query takes over from that of former.
 func (a *assessor) startsAfresh(o *route.Object, former *engine.Definition) {
 	d := o.New
-	if former == nil || former.Plan == nil && !(former.Source.IsTable() && former.Source.ReadOnly) {
+	if former == nil || former.Plan == nil && (!former.Source.IsTable() || !former.Source.ReadOnly) {
 		return
 	}
 	if former.Plan == nil || former.Source.IsTable() || len(former.Plan.Inputs) > 1 || former.Plan.Grouped {

@@ -57,7 +57,8 @@ var prose = func() func(string) string {
 
 // code writes text as a code span, whatever backticks it holds.
 func code(text string) string {
-	if text = Visible(text); !strings.Contains(text, "`") {
+	text = Visible(text)
+	if !strings.Contains(text, "`") {
 		return "`" + text + "`"
 	}
 	delimiter := "``"

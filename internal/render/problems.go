@@ -76,7 +76,7 @@ func Annotations(w *bufio.Writer, problems []check.Problem) {
 type object = map[string]any
 
 // SARIF returns problems as a SARIF 2.1.0 log, for encoding as JSON.
-func SARIF(problems []check.Problem, version string) object {
+func SARIF(problems []check.Problem, version string) map[string]any {
 	rules, results, seen := []object{}, []object{}, map[string]bool{}
 	for _, p := range problems {
 		if !seen[p.Code] {

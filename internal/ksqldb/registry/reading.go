@@ -128,7 +128,8 @@ func (r *reading) byName(path string, reader, writer *catalog.Type) {
 	if isAvro {
 		// Of another's Avro types, only a STRUCT may be something that reads others: a union.
 		classes = avroClasses
-		certain = !(r.reader.Foreign && reader.Base() == structBase || r.writer.Foreign && writer.Base() == structBase)
+		foreign := r.reader.Foreign && reader.Base() == structBase || r.writer.Foreign && writer.Base() == structBase
+		certain = !foreign
 		isNamedRoot := path == "" && r.writer.Name != ""
 		if r.writer.Foreign && !isNamedRoot && (classes[writer.Base()] == "bytes" || isMessage(writer)) {
 			r.refuse(false, label(path)+" may have an Avro type that ksqlDB does not write, such as an enum")

@@ -187,7 +187,7 @@ func (c *comparison) reconcile() {
 	e.Reporting = true
 	e.Resolvable = c.Exact && stored.Plan != nil && stored.Plan.Exact && desired.Plan != nil && desired.Plan.Exact
 	e.ColumnsKnown = c.After.Schemas != nil && desired.Source != nil && !desired.Source.Partial && !desired.Source.Observed
-	e.Expands = c.Comparer.expands
+	e.Expands = c.expands
 	clone := *stored.Definition
 	clone.Statement.Node = stored.Statement.Clone()
 	e.Reconcile(clone.Statement.Node, desired.Statement.Node)
