@@ -13,6 +13,7 @@ import (
 	"fmt"
 
 	"github.com/ksqldiff/ksqldiff/client"
+	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/plan"
@@ -45,6 +46,7 @@ type options struct {
 	planning []plan.Option
 	progress func([]plan.Step)
 	connect  *client.Connect
+	reader   func(context.Context) (*cluster.State, error)
 }
 
 // Allow accepts hazards, whichever objects they hurt. By default none is accepted.
@@ -75,6 +77,12 @@ func WithPlanOptions(opts ...plan.Option) Option {
 // WithConnect gives the Kafka Connect behind the server, so that connectors' settings are
 // compared, and edited in place. It may be nil.
 func WithConnect(connect *client.Connect) Option { return func(o *options) { o.connect = connect } }
+
+// WithReader has read give the server's present state, connectors included, wherever a run
+// would read all of it. It may leave out what the plan's own state left out.
+func WithReader(read func(context.Context) (*cluster.State, error)) Option {
+	return func(o *options) { o.reader = read }
+}
 
 // runner holds what one call needs.
 type runner struct {

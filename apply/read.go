@@ -10,6 +10,9 @@ import (
 )
 
 func (r *runner) read(ctx context.Context) (*cluster.State, error) {
+	if r.reader != nil {
+		return r.reader(ctx)
+	}
 	state, err := r.server.State(ctx)
 	if err != nil || r.connect == nil {
 		return state, err
