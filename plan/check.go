@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
@@ -45,7 +46,7 @@ func (p *planner) check() {
 			p.refuse(p.routes.After.Check(statement))
 		}
 	}
-	if p.errs == nil { // else what is in the way may only follow from a wrong statement
+	if p.errs == nil && !p.Partial { // else what is in the way may only follow from a wrong statement
 		p.checkLacked()
 	}
 }
@@ -146,7 +147,7 @@ func (p *planner) checkStatement(o *route.Object) bool {
 			f.Code == finding.TopicConflict && o.Stands() // its verdict says so
 	})
 	for _, f := range findings {
-		if f.Warning && !f.IsSilenced() && !keepsTopic(o) {
+		if f.Warning && !f.IsSilenced() && !p.keepsTopic(o) {
 			p.notice(warning, o.Key, "%v", f.Err())
 		}
 	}
@@ -173,13 +174,13 @@ func (p *planner) checkVerdict(o *route.Object) {
 		return
 	}
 	switch outcome := cmp.Or(o.Rebuild, &o.Outcome); {
-	case keepsTopic(o) && o.Key.Kind.IsSource(): // its statement is pinned to the topic
+	case p.keepsTopic(o) && o.Key.Kind.IsSource(): // its statement is pinned to the topic
 	case outcome.Verdict == upgrade.NewTopic && !outcome.Undecided:
 		p.stopAt(o, ErrNewTopic, "%s needs a new topic (new_topic): %s", o.Key, outcome.Reason)
 	case !o.Tainted && p.mayHaveDefaultTopic(o):
 		p.stopAt(o, ErrUndecided, "it is not known whether %s is the default topic of %s, as the server would not show its "+
 			"topic prefix; write KAFKA_TOPIC, or use --taint %s to move it", o.Topic, o.Key, taintName(o.Key))
-	case o.Undecided && o.Rebuild == nil:
+	case o.Undecided && o.Rebuild == nil && o.Action != deps.Replace:
 		p.stopAt(o, ErrUndecided, "it is not known what %s needs, so nothing is dropped: %s; --taint %s recreates it",
 			o.Key, o.Reason, taintName(o.Key))
 	}

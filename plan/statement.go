@@ -40,7 +40,7 @@ func (p *planner) statement(o *route.Object) (statement, alter *ast.Node) {
 	if wrap := d.Source.Layout.Wrap; wrap != "" && statement.Property(property.WrapSingleValue) == nil && !d.Source.Partial {
 		statement.SetProperty(property.WrapSingleValue, ast.Boolean, wrap) // the stored text would not show the SET
 	}
-	if keepsTopic(o) {
+	if p.keepsTopic(o) {
 		p.pin(o, statement)
 	}
 	statement = p.lossless(d, statement)

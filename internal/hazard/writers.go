@@ -66,7 +66,7 @@ func outputOf(w *engine.World, d *engine.Definition) string {
 }
 
 func (a *assessor) secondWriter(o *route.Object) {
-	if o.New.Plan == nil || len(a.Objects) == 1 {
+	if o.New.Plan == nil || len(a.Objects) == 1 || a.Partial && o.IsInsert() { // its sink's writers are defined elsewhere
 		return
 	}
 	topic := outputOf(a.After, o.New)

@@ -30,6 +30,8 @@ func (r *Routes) decide(o *Object) {
 		r.rebuild(o, "it is tainted")
 	case o.Key.Kind == identity.Connector && o.Verdict != upgrade.Same && o.Old != nil && r.Current.Server != nil:
 		o.Action, o.Why = deps.Replace, "Kafka Connect takes its new settings, and keeps its offsets"
+	case r.Partial && o.Undecided && r.canBeTried(o):
+		o.Action, o.Why = deps.Replace, "only the server can tell whether CREATE OR REPLACE will do: "+o.Reason
 	case o.Verdict > upgrade.InPlace && !o.Restart && !o.OnlyInserts:
 		o.Removed, o.Action = true, deps.Create
 	case r.hasLostQuery(o):
@@ -50,6 +52,13 @@ func (r *Routes) decide(o *Object) {
 	}
 }
 
+// canBeTried reports whether it is harmless to let a server judge a change in place. It
+// can hang on a join, and would start a query that is gone without comparing it.
+func (r *Routes) canBeTried(o *Object) bool {
+	return o.Key.Kind.IsSource() && release.OrReplace.In(r.Before.Version) && !r.Before.HasInsert(o.Key.Name) &&
+		(o.New.Plan == nil && o.Old.Plan == nil || len(o.Node.QueryIDs) > 0 && upgrade.CanReplace(r.Before, o.New))
+}
+
 func tunes(change upgrade.Change) bool {
 	return setting.Tunes(strings.TrimPrefix(change.Path, upgrade.SettingPath))
 }
@@ -68,6 +77,8 @@ func (r *Routes) rebuild(o *Object, why string) {
 func (r *Routes) whyRemoved(o *Object) string {
 	removal, scripted := r.Desired.History.Removals[o.Key.Slot()]
 	switch {
+	case scripted && removal.Key == o.Key && r.Partial:
+		return "it is removed or renamed"
 	case scripted && removal.Key == o.Key && r.IsOwned(o):
 		return "it is removed at " + removal.By.Position().String() + ", and not created again"
 	case r.RemoveAll:

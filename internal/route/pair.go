@@ -211,7 +211,7 @@ func (r *Routes) findFormers() {
 	var between map[ends][]*Object
 	for _, o := range slices.Backward(r.Objects) {
 		switch {
-		case o.New != nil || o.Old == nil:
+		case o.New != nil || o.Old == nil, r.Partial && r.whyRemoved(o) == "":
 		case o.IsInsert():
 			history.Put(&onSink, o.Sink, o)
 			history.Put(&between, endsOf(o.Old), append(between[endsOf(o.Old)], o))

@@ -33,6 +33,8 @@ type Options struct {
 	// Owns is nil if every name is owned.
 	Owns    func(name string) bool
 	Tainted []identity.Key
+	// Partial says that what the desired side lacks is defined elsewhere; see plan.Partial.
+	Partial bool
 }
 
 // Routes is the fate of every object.
