@@ -77,7 +77,7 @@ func (r *Routes) rebuild(o *Object, why string) {
 func (r *Routes) whyRemoved(o *Object) string {
 	removal, scripted := r.Desired.History.Removals[o.Key.Slot()]
 	switch {
-	case scripted && removal.Key == o.Key && r.Partial:
+	case scripted && removal.Key == o.Key && removal.By.Node == nil: // a front end asks for it, and no statement
 		return "it is removed or renamed"
 	case scripted && removal.Key == o.Key && r.IsOwned(o):
 		return "it is removed at " + removal.By.Position().String() + ", and not created again"
