@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/terraform/statement"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 )
 
 // Identity keeps a resource's identity, { name = "ORDERS" }, and its computed "id"
@@ -24,9 +24,11 @@ var (
 )
 
 // IdentitySchema declares the identity.
-func (Identity) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+func (Identity) IdentitySchema(
+	_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse,
+) {
 	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
-		"name": identityschema.StringAttribute{RequiredForImport: true, Description: "The object's name, written as in KSQL."},
+		"name": identityschema.StringAttribute{RequiredForImport: true, Description: "The name, written as in KSQL."},
 	}}
 }
 
@@ -37,16 +39,16 @@ func (i Identity) ImportState(ctx context.Context, req resource.ImportStateReque
 	if id == "" && req.Identity != nil {
 		id = stringAt(ctx, req.Identity, namePath, &resp.Diagnostics).ValueString()
 	}
-	key, err := statement.ParseID(i.Kind, id)
-	if err != nil {
-		resp.Diagnostics.AddError("Invalid import ID", err.Error())
-		return
+	key, err := attribute.ParseID(i.Kind, id)
+	if !failed(&resp.Diagnostics, "Invalid import ID", err) {
+		resp.Diagnostics.Append(i.Set(ctx, &resp.State, resp.Identity, key)...)
 	}
-	resp.Diagnostics.Append(i.Set(ctx, &resp.State, resp.Identity, key)...)
 }
 
 // Set writes the ID and the identity. Call it in Create.
-func (Identity) Set(ctx context.Context, state *tfsdk.State, target *tfsdk.ResourceIdentity, key identity.Key) diag.Diagnostics {
+func (Identity) Set(
+	ctx context.Context, state *tfsdk.State, target *tfsdk.ResourceIdentity, key identity.Key,
+) diag.Diagnostics {
 	diags := state.SetAttribute(ctx, idPath, key.String())
 	return append(diags, setIdentity(ctx, target, key)...)
 }
@@ -55,11 +57,12 @@ func (Identity) Set(ctx context.Context, state *tfsdk.State, target *tfsdk.Resou
 // from it, which upgrades a state that has only an ID. Call it first in Read and
 // Update: the framework demands an identity even of a resource that Read removes.
 // target may be nil, as in Delete.
-func (i Identity) Key(ctx context.Context, state tfsdk.State, target *tfsdk.ResourceIdentity) (identity.Key, diag.Diagnostics) {
+func (i Identity) Key(
+	ctx context.Context, state tfsdk.State, target *tfsdk.ResourceIdentity,
+) (identity.Key, diag.Diagnostics) {
 	var diags diag.Diagnostics
-	key, err := statement.ParseID(i.Kind, stringAt(ctx, state, idPath, &diags).ValueString())
-	if err != nil {
-		diags.AddError("Invalid ID in state", err.Error())
+	key, err := attribute.ParseID(i.Kind, stringAt(ctx, state, idPath, &diags).ValueString())
+	if failed(&diags, "Invalid ID in state", err) {
 		return key, diags
 	}
 	return key, append(diags, setIdentity(ctx, target, key)...)
@@ -69,5 +72,5 @@ func setIdentity(ctx context.Context, target *tfsdk.ResourceIdentity, key identi
 	if target == nil {
 		return nil
 	}
-	return target.SetAttribute(ctx, namePath, statement.NameOf(key))
+	return target.SetAttribute(ctx, namePath, attribute.NameOf(key))
 }

@@ -6,11 +6,10 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
-	"github.com/ksqldiff/ksqldiff/terraform/statement"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 )
 
 // KeepPrior plans the value in state when the configuration means the same. The
@@ -22,22 +21,27 @@ func (s SQL) KeepPrior() planmodifier.String {
 				return
 			}
 			// The text planned now must be the one planned at apply, when the name is known.
-			edit, _ := s.edit(ctx, req.Path, req.Config, req.State, req.Private, &resp.Diagnostics)
-			if s.shape(ctx, &resp.Diagnostics).Compare(edit).Action == statement.Keep {
+			at := s
+			at.Attribute = req.Path
+			edit, _ := at.edit(ctx, req.Config, req.State, req.Private, &resp.Diagnostics)
+			change, err := s.shape(ctx, &resp.Diagnostics).Compare(edit)
+			if err == nil && change.Effect == attribute.Keep {
 				resp.PlanValue = req.StateValue
 			}
 		}}
 }
 
-// RequiresReplace replaces the resource only when the server surely cannot take
-// the edit in place, and warns with the reason and the hazards. An edit that needs
-// a new topic is an error. Doubt, as about an unknown value, plans an update.
+// RequiresReplace replaces the resource only when the server surely cannot take the edit in
+// place, and warns with the reason and the hazards. An edit that the server would refuse, or
+// that needs a new topic, is an error. Doubt, as about an unknown value, plans an update.
 func (s SQL) RequiresReplace() planmodifier.String {
 	return stringModifier{"Replaces the object if the server cannot change it in place.",
 		func(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
-			decision := s.decide(ctx, req.Path, req.Config, req.State, req.Private, &resp.Diagnostics)
-			resp.RequiresReplace = resp.RequiresReplace || decision.Action == statement.Replace
-			resp.Diagnostics.Append(Diagnose(req.Path, decision)...)
+			at := s
+			at.Attribute = req.Path
+			change, err := at.compare(ctx, req.Config, req.State, req.Private, &resp.Diagnostics)
+			resp.RequiresReplace = resp.RequiresReplace || change.Effect == attribute.Replace
+			report(&resp.Diagnostics, req.Path, change.Notes, cannotPlan, err)
 		}}
 }
 
@@ -46,21 +50,10 @@ func (s SQL) RequiresReplace() planmodifier.String {
 func KeepName() planmodifier.String {
 	return stringModifier{"Keeps the prior spelling of the same name.",
 		func(_ context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
-			if statement.SameName(req.StateValue.ValueString(), req.ConfigValue.ValueString()) {
+			if attribute.SameName(req.StateValue.ValueString(), req.ConfigValue.ValueString()) {
 				resp.PlanValue = req.StateValue
 			}
 		}}
-}
-
-// Diagnose returns what the user should be told of a decision on an attribute.
-func Diagnose(at path.Path, decision statement.Decision) (diags diag.Diagnostics) {
-	switch summary, detail := decision.Message(); {
-	case decision.Action == statement.NewTopic:
-		diags.AddAttributeError(at, summary, detail)
-	case summary != "":
-		diags.AddAttributeWarning(at, summary, detail)
-	}
-	return diags
 }
 
 type stringModifier struct {
@@ -68,33 +61,36 @@ type stringModifier struct {
 	modify func(context.Context, planmodifier.StringRequest, *planmodifier.StringResponse)
 }
 
-func (m stringModifier) PlanModifyString(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
+func (m stringModifier) PlanModifyString(
+	ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse,
+) {
 	if !req.State.Raw.IsNull() && !req.Plan.Raw.IsNull() { // neither a create nor a destroy
 		m.modify(ctx, req, resp)
 	}
 }
 
-func (s SQL) decide(ctx context.Context, at path.Path, config tfsdk.Config, state tfsdk.State, private Private, diags *diag.Diagnostics) statement.Decision {
-	edit, known := s.edit(ctx, at, config, state, private, diags)
+func (s SQL) compare(
+	ctx context.Context, config tfsdk.Config, state tfsdk.State, private privateState, diags *diag.Diagnostics,
+) (attribute.Change, error) {
+	edit, known := s.edit(ctx, config, state, private, diags)
 	if !known {
-		return statement.NotKnownYet()
+		return attribute.NotKnownYet(cmp.Or(edit.PriorName, s.Attribute.String())), nil
 	}
-	if stringAt(ctx, config, at, diags).IsNull() && stringAt(ctx, state, at, diags).IsNull() {
-		return statement.Decision{Action: statement.Keep}
-	}
-	return s.shape(ctx, diags).Compare(edit)
+	change, err := s.shape(ctx, diags).Compare(edit)
+	return change, attribute.RefusePlan(err)
 }
 
 // edit also reports whether the name and the text are known. An unknown name is
 // taken to stay as it is.
-func (s SQL) edit(ctx context.Context, at path.Path, config tfsdk.Config, state tfsdk.State, private Private, diags *diag.Diagnostics) (statement.Edit, bool) {
-	name, desired := stringAt(ctx, config, s.Name, diags), stringAt(ctx, config, at, diags)
+func (s SQL) edit(
+	ctx context.Context, config tfsdk.Config, state tfsdk.State, private privateState, diags *diag.Diagnostics,
+) (attribute.Edit, bool) {
+	name, desired := stringAt(ctx, config, s.Name, diags), stringAt(ctx, config, s.Attribute, diags)
 	priorName := stringAt(ctx, state, s.Name, diags).ValueString()
-	s.Attribute = at
-	return statement.Edit{
+	return attribute.Edit{
 		Name: cmp.Or(name.ValueString(), priorName), PriorName: priorName,
-		Prior: stringAt(ctx, state, at, diags).ValueString(), Desired: desired.ValueString(),
-		Stored: readPrivate(ctx, private, s.privateKey(), diags),
+		Prior: stringAt(ctx, state, s.Attribute, diags).ValueString(), Desired: desired.ValueString(),
+		Stored: readPrivate(ctx, private, storedKey(s.Attribute), diags),
 	}, !name.IsUnknown() && !desired.IsUnknown()
 }
 

@@ -7,46 +7,45 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/ksqldiff/ksqldiff/terraform/statement"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 )
 
-// ModifyPlan finishes what the plan modifiers began, and returns their decision.
-// Call it from the resource's ModifyPlan. It calls [RestoreComputed] and then
-// [Enforce], which covers a change on the server that the text in state does not
-// show. changing names the computed attributes that an update can change.
-func (s SQL) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, changing ...path.Path) statement.Decision {
+// ModifyPlan finishes what the plan modifiers began. Call it from the resource's ModifyPlan.
+// It calls [RestoreComputed], and also plans a change on the server that the text in state
+// does not show. changing names the computed attributes that an update can change.
+func (s SQL) ModifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, changing ...path.Path,
+) {
 	if req.State.Raw.IsNull() || req.Plan.Raw.IsNull() {
-		return statement.Decision{Action: statement.Keep}
+		return
 	}
 	RestoreComputed(req, resp)
-	decision := s.decide(ctx, s.Attribute, req.Config, req.State, req.Private, &resp.Diagnostics)
-	if decision.Action == statement.Replace && len(s.Name.Steps()) > 0 {
+	change, _ := s.compare(ctx, req.Config, req.State, req.Private, &resp.Diagnostics) // the modifiers report it
+	if change.Effect == attribute.Replace && len(s.Name.Steps()) > 0 {
 		resp.RequiresReplace.Append(s.Name)
 	}
-	Enforce(ctx, resp, decision, changing...)
-	return decision
+	enforce(ctx, resp, change.Effect, changing)
 }
 
-// Enforce makes a plan carry out a decision even if no configured value changes,
-// by marking the given computed attributes unknown. Terraform would otherwise plan
-// nothing. Call it after [RestoreComputed].
-func Enforce(ctx context.Context, resp *resource.ModifyPlanResponse, decision statement.Decision, changing ...path.Path) {
-	if decision.Action == statement.Keep {
+// enforce makes a plan have an effect even if no configured value changes, by marking
+// computed attributes unknown.
+func enforce(ctx context.Context, resp *resource.ModifyPlanResponse, effect attribute.Effect, changing []path.Path) {
+	if effect == attribute.Keep {
 		return
 	}
 	for _, at := range changing {
 		kind, diags := resp.Plan.Schema.TypeAtPath(ctx, at)
-		if resp.Diagnostics.Append(diags...); diags.HasError() {
+		resp.Diagnostics.Append(diags...)
+		if diags.HasError() {
 			return
 		}
 		unknown, err := kind.ValueFromTerraform(ctx, tftypes.NewValue(kind.TerraformType(ctx), tftypes.UnknownValue))
-		if err != nil {
-			resp.Diagnostics.AddAttributeError(at, "Cannot mark the attribute unknown", err.Error())
+		if failed(&resp.Diagnostics, cannotPlan, err) {
 			return
 		}
 		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, at, unknown)...)
 	}
-	if decision.Action == statement.Replace {
+	if effect == attribute.Replace {
 		resp.RequiresReplace.Append(changing...)
 	}
 }
@@ -77,7 +76,8 @@ func unchanged(config, plan, state tftypes.Value) bool {
 		for key, value := range planned {
 			before, had := prior[key]
 			// A map may have been planned with the prior keys in place of the configured ones.
-			if written, has := configured[key]; !had || has && !unchanged(written, value, before) || !has && !value.Equal(before) {
+			written, has := configured[key]
+			if !had || has && !unchanged(written, value, before) || !has && !value.Equal(before) {
 				return false
 			}
 		}

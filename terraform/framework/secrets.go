@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/ksqldiff/ksqldiff/terraform/statement"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 )
 
 // Secrets describes a write-only map of a connector's secret settings. Terraform
@@ -20,7 +20,9 @@ type Secrets struct{ Attribute path.Path }
 
 // Schema returns the optional, write-only attribute.
 func (Secrets) Schema(description string) schema.MapAttribute {
-	return schema.MapAttribute{ElementType: types.StringType, Optional: true, WriteOnly: true, Sensitive: true, Description: description}
+	return schema.MapAttribute{
+		ElementType: types.StringType, Optional: true, WriteOnly: true, Sensitive: true, Description: description,
+	}
 }
 
 // Get returns the secrets in Create or Update, for statement.WithSecrets.
@@ -34,52 +36,38 @@ func (s Secrets) Get(ctx context.Context, config tfsdk.Config) (map[string]strin
 }
 
 // get reads by hand, since the framework's conversion errors can quote values.
-func (s Secrets) get(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (secrets map[string]string, known bool) {
+func (s Secrets) get(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (map[string]string, bool) {
 	var written types.Map
 	diags.Append(config.GetAttribute(ctx, s.Attribute, &written)...)
-	secrets, known = map[string]string{}, !written.IsUnknown()
-	for key, value := range written.Elements() {
-		if text, ok := value.(types.String); ok && isSet(text) {
-			secrets[key] = text.ValueString()
-		}
-		known = known && !value.IsUnknown()
+	if diags.HasError() {
+		return nil, true
 	}
-	return secrets, known
+	raw, _ := written.ToTerraformValue(ctx) // a map of strings always converts
+	return stringMap(raw), raw.IsFullyKnown()
 }
 
 // Remember keeps a digest of the secrets that the server now has.
-func (s Secrets) Remember(ctx context.Context, private Private, secrets map[string]string) diag.Diagnostics {
-	digest, err := statement.DigestSecrets(secrets)
+func (s Secrets) Remember(ctx context.Context, private privateState, secrets map[string]string) diag.Diagnostics {
+	digest, err := attribute.DigestSecrets(secrets)
 	if err != nil {
 		return diag.Diagnostics{diag.NewErrorDiagnostic("Cannot digest the secrets", err.Error())}
 	}
-	return writePrivate(ctx, private, s.privateKey(), digest)
-}
-
-// Compare decides what the secrets in config need, given those last remembered.
-func (s Secrets) Compare(ctx context.Context, config tfsdk.Config, private Private) (statement.Decision, diag.Diagnostics) {
-	var diags diag.Diagnostics
-	secrets, known := s.get(ctx, config, &diags)
-	if !known {
-		return statement.NotKnownYet(), diags
-	}
-	digest := readPrivate(ctx, private, s.privateKey(), &diags)
-	return statement.CompareSecrets(digest, secrets), diags
+	return writePrivate(ctx, private, secretsKey(s.Attribute), digest)
 }
 
 // ModifyPlan replaces the resource if a secret has changed. With no digest, as
 // after an import, it plans an update, which should call [Secrets.Remember]. Call
 // it after [RestoreComputed], with at least one computed attribute in changing.
-func (s Secrets) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, changing ...path.Path) {
+func (s Secrets) ModifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, changing ...path.Path,
+) {
 	if req.State.Raw.IsNull() || req.Plan.Raw.IsNull() {
 		return
 	}
-	decision, diags := s.Compare(ctx, req.Config, req.Private)
-	resp.Diagnostics.Append(append(diags, Diagnose(s.Attribute, decision)...)...)
-	if decision.Action == statement.Replace {
-		resp.RequiresReplace.Append(s.Attribute)
+	change := attribute.NotKnownYet(s.Attribute.String())
+	if secrets, known := s.get(ctx, req.Config, &resp.Diagnostics); known {
+		change = attribute.CompareSecrets(readPrivate(ctx, req.Private, secretsKey(s.Attribute), &resp.Diagnostics), secrets)
 	}
-	Enforce(ctx, resp, decision, changing...)
+	report(&resp.Diagnostics, s.Attribute, change.Notes, "", nil)
+	enforce(ctx, resp, change.Effect, changing)
 }
-
-func (s Secrets) privateKey() string { return "ksqldiff/secrets/" + s.Attribute.String() }

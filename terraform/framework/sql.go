@@ -1,10 +1,9 @@
-// Package framework makes a resource on terraform-plugin-framework compare KSQL
-// by meaning: the same SQL gives an empty plan, and changed SQL an update or a
-// replacement, as the server needs.
+// Package framework makes a provider on terraform-plugin-framework manage ksqlDB safely.
 //
-// [SQL] gives an attribute its type, validator and plan modifiers. [Identifying]
-// aligns nested objects by key, [Identity] keeps a resource's identity, and
-// [Secrets] notices a change to a write-only attribute.
+// [Resource] and [DataSource] are whole, and need only the server from [Connect]. For a
+// resource of your own, [Attribute] and [SQL] compare KSQL by meaning, [Identifying] aligns
+// nested objects by key, [Identity] keeps a resource's identity, and [Secrets] notices a
+// change to a write-only attribute.
 package framework
 
 import (
@@ -21,8 +20,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
+
+// Attribute returns an optional attribute that holds one whole statement, and is compared
+// by meaning. Its values are [Value]s, and Read may set it to the server's text.
+func Attribute(description string) schema.StringAttribute {
+	ready := SQL{}.Schema(description)
+	ready.Required, ready.Optional = false, true
+	return ready
+}
 
 // SQL describes a string attribute that holds KSQL.
 type SQL struct {
@@ -49,38 +57,45 @@ func (s SQL) Schema(description string) schema.StringAttribute {
 	}
 }
 
+// Validator refuses text that is not one statement of the attribute's shape, and warns of
+// what package check would refuse. Its messages give the place.
+func (s SQL) Validator() validator.String {
+	return stringValidator{"valid KSQL", attribute.Shape(s.Shape).Validate}
+}
+
+// NameValidator refuses text that is not one KSQL name, bare or quoted.
+func NameValidator() validator.String { return stringValidator{"a KSQL name", attribute.ValidateName} }
+
 // Remember keeps the server's text in private state, where the plan modifiers
 // find it. Call it in Create and Update, and leave the planned value in state.
-func (s SQL) Remember(ctx context.Context, private Private, stored string) diag.Diagnostics {
-	return writePrivate(ctx, private, s.privateKey(), statement.Storable(stored))
+func (s SQL) Remember(ctx context.Context, private privateState, stored string) diag.Diagnostics {
+	return writePrivate(ctx, private, storedKey(s.Attribute), attribute.Storable(stored))
 }
 
 // Refresh is [SQL.Remember] for Read. It also sets the attribute to the server's
-// text, unless that matches the user's. Set the name in state first.
-func (s SQL) Refresh(ctx context.Context, state *tfsdk.State, private Private, stored string) diag.Diagnostics {
+// text, unless that matches the user's or the user has left it null. Set the name in state first.
+func (s SQL) Refresh(ctx context.Context, state *tfsdk.State, private privateState, stored string) diag.Diagnostics {
 	var diags diag.Diagnostics
 	shape := s.shape(ctx, &diags)
 	name, prior := stringAt(ctx, state, s.Name, &diags), stringAt(ctx, state, s.Attribute, &diags)
-	last := readPrivate(ctx, private, s.privateKey(), &diags)
+	last := readPrivate(ctx, private, storedKey(s.Attribute), &diags)
 	if diags.HasError() {
 		return diags
 	}
-	if text := shape.Refresh(name.ValueString(), prior.ValueString(), last, stored); text != prior.ValueString() {
+	text := shape.Refresh(name.ValueString(), prior.ValueString(), last, stored)
+	if imported := last == ""; text != prior.ValueString() && (imported || !prior.IsNull()) {
 		diags.Append(state.SetAttribute(ctx, s.Attribute, text)...)
 	}
 	return append(diags, s.Remember(ctx, private, stored)...)
 }
 
-func (s SQL) privateKey() string { return "ksqldiff/stored/" + s.Attribute.String() }
-
-func (s SQL) shape(ctx context.Context, diags *diag.Diagnostics) statement.Shape {
+func (s SQL) shape(ctx context.Context, diags *diag.Diagnostics) attribute.Shape {
 	if s.Catalog != nil {
 		var err error
-		if s.Shape.Catalog, err = s.Catalog(ctx); err != nil {
-			diags.AddError("Cannot read the ksqlDB catalog", err.Error())
-		}
+		s.Shape.Catalog, err = s.Catalog(ctx)
+		failed(diags, "Cannot read the ksqlDB catalog", err)
 	}
-	return s.Shape
+	return attribute.Shape(s.Shape)
 }
 
 // attributes is a config, a plan or a state.
@@ -97,7 +112,7 @@ func stringAt(ctx context.Context, from attributes, at path.Path, diags *diag.Di
 	diags.Append(from.GetAttribute(ctx, at, &value)...)
 	valuable, ok := value.(basetypes.StringValuable)
 	if !ok {
-		diags.AddAttributeError(at, "Not a string attribute", "The provider gave ksqldiff the path of an attribute that is no string.")
+		diags.AddAttributeError(at, "Not a string attribute", "The provider gave ksqldiff a path that holds no string.")
 		return types.StringNull()
 	}
 	text, more := valuable.ToStringValue(ctx)

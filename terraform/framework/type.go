@@ -12,9 +12,6 @@ import (
 // Type returns the attribute's custom type, whose values are [Value]s.
 func (s SQL) Type() basetypes.StringTypable { return sqlType{sql: &s} }
 
-// Value returns text as a value of [SQL.Type].
-func (s SQL) Value(text string) Value { return Value{basetypes.NewStringValue(text), &s} }
-
 // Value is KSQL text in a resource's model. The zero Value is null.
 type Value struct {
 	basetypes.StringValue
@@ -66,7 +63,9 @@ func (t sqlType) Equal(other attr.Type) bool {
 
 func (t sqlType) ValueType(context.Context) attr.Value { return Value{sql: t.sql} }
 
-func (t sqlType) ValueFromString(_ context.Context, in basetypes.StringValue) (basetypes.StringValuable, diag.Diagnostics) {
+func (t sqlType) ValueFromString(
+	_ context.Context, in basetypes.StringValue,
+) (basetypes.StringValuable, diag.Diagnostics) {
 	return Value{in, t.sql}, nil
 }
 

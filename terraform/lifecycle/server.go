@@ -7,145 +7,102 @@ package lifecycle
 
 import (
 	"context"
-	"errors"
-	"sync"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/client"
-	"github.com/ksqldiff/ksqldiff/cluster"
-	"github.com/ksqldiff/ksqldiff/deps"
-	"github.com/ksqldiff/ksqldiff/script"
+	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/session"
+	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
 
-// Server is one ksqlDB cluster for the length of one plan or apply. It reads the
-// cluster's state once, and again after each change that it makes. It is safe for
-// concurrent use, and makes one change at a time.
-type Server struct {
-	client   *client.Client
-	patience time.Duration
+// ErrGone means that the server has no such object.
+var ErrGone = session.ErrGone
 
-	// changing is held from the look at the state that allows a change until that
-	// change has been read back.
-	changing sync.Mutex
-
-	mu   sync.Mutex
-	view *view // nil when it has to be read again
-	// planned is the catalog of view with what Expect added, or nil.
-	planned *catalog.Catalog
-}
-
-// view is one reading of the cluster.
-type view struct {
-	state   *cluster.State
-	script  *script.Script
-	catalog *catalog.Catalog
-	graph   func() *deps.Graph // built on first use, as a refresh needs none
-}
+// Server is one ksqlDB cluster for the length of one plan or apply. It reads the whole
+// cluster once, and after that only what it is about to change. It is safe for concurrent
+// use, and makes one change at a time.
+type Server session.Session
 
 // New returns a Server and sends nothing. Terraform does not read SQL, so without
 // references it creates and deletes in any order; patience is how long a create
 // waits for its sources to appear, and a delete for its readers to go.
-func New(c *client.Client, patience time.Duration) *Server {
-	return &Server{client: c, patience: patience}
+func New(c *client.Client, patience time.Duration, opts ...func(*session.Outside)) *Server {
+	var outside session.Outside
+	for _, opt := range opts {
+		opt(&outside)
+	}
+	return (*Server)(session.New(c, patience, outside))
+}
+
+// WithOutside is an option of [New] that gives functions and schemas, the Schema Registry
+// that takes the place of those schemas, and Kafka Connect. Either client may be nil.
+func WithOutside(settings catalog.Settings, registry *client.Registry, connect *client.Connect) func(*session.Outside) {
+	return func(o *session.Outside) { o.Settings, o.Registry, o.Connect = settings, registry, connect }
+}
+
+// Definition is an object as a configuration gives it.
+type Definition struct {
+	// Shape describes Text. Its Catalog is not used, as the server's is.
+	Shape      statement.Shape
+	Name, Text string
+	// Properties holds query properties, such as auto.offset.reset.
+	Properties map[string]string
+}
+
+func (d Definition) config() session.Config {
+	return session.Config{Shape: attribute.Shape(d.Shape), Name: d.Name, Text: d.Text, Properties: d.Properties}
+}
+
+// Object is what a server says of a stream, table, type, INSERT INTO query or connector.
+type Object struct {
+	// Key names an INSERT INTO by the ID of its query.
+	Key identity.Key
+	// Name is written as in KSQL. For an INSERT INTO it is the sink.
+	Name string
+	// Stored is the server's text, after a comment if its query has been terminated. A
+	// connector has none.
+	Stored string
+	// QueryID names the object's own query, if one runs.
+	QueryID string
+}
+
+func result(o session.Object, err error) (Object, error) {
+	if o.Status == session.Terminated {
+		o.Stored = attribute.Terminated + o.Stored
+	}
+	return Object{o.Key, o.Name, o.Stored, o.QueryID}, err
 }
 
 // Catalog returns what the cluster holds.
 func (s *Server) Catalog(ctx context.Context) (*catalog.Catalog, error) {
-	v, err := s.look(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return v.catalog, nil
+	return (*session.Session)(s).Catalog(ctx)
 }
 
-// Planned is [Server.Catalog] with the statements given to [Server.Expect].
-func (s *Server) Planned(ctx context.Context) (*catalog.Catalog, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	err := s.load(ctx)
-	return s.planned, err
+// Create makes an object and reads it back. It never takes over one that exists.
+// If it fails with a Key in the result, the object was made and belongs in state.
+func (s *Server) Create(ctx context.Context, d Definition) (Object, error) {
+	return result((*session.Session)(s).Create(ctx, d.config()))
 }
 
-// Expect notes that a statement is planned. What depends on it is then judged
-// against the catalog that it will meet, and gets the same verdict at apply.
-func (s *Server) Expect(ctx context.Context, sql string) error {
-	planned, err := script.Parse(sql)
-	if err != nil {
-		return err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.load(ctx); err != nil {
-		return err
-	}
-	s.planned = s.planned.With(planned)
-	return nil
+// Read describes an object and changes nothing. The error is [ErrGone] if there
+// is none, or if one of another kind has taken its name.
+func (s *Server) Read(ctx context.Context, key identity.Key) (Object, error) {
+	return result((*session.Session)(s).Read(ctx, key))
 }
 
-func (s *Server) look(ctx context.Context) (*view, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	err := s.load(ctx)
-	return s.view, err
+// Update brings an object to a definition in place, and reads it back. prior is the text in
+// state. It sends nothing if the server has the definition already, starts a terminated
+// query again, and fails rather than drop.
+func (s *Server) Update(ctx context.Context, key identity.Key, prior string, d Definition) (Object, error) {
+	e := session.Edit{Key: key, Prior: d.config(), Desired: d.config()}
+	e.Prior.Text = prior
+	return result((*session.Session)(s).Update(ctx, e))
 }
 
-// load needs s.mu.
-func (s *Server) load(ctx context.Context) error {
-	if s.view != nil {
-		return nil
-	}
-	state, err := s.client.State(ctx)
-	if err != nil {
-		return err
-	}
-	live := script.FromState(state)
-	graph := sync.OnceValue(func() *deps.Graph { return deps.New(live) })
-	s.view = &view{state, live, catalog.New(catalog.Settings{}).With(live), graph}
-	s.planned = s.view.catalog
-	return nil
-}
-
-func (s *Server) forget() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.view, s.planned = nil, nil
-}
-
-func (s *Server) execute(ctx context.Context, statements []string, properties map[string]string) error {
-	defer s.forget() // even a failure may have changed something
-	_, err := s.client.Execute(ctx, statements, properties)
-	return err
-}
-
-// notYet marks a failure that another resource's change may cure.
-type notYet struct{ error }
-
-func (e notYet) Unwrap() error { return e.error }
-
-// change runs attempt on a fresh view with no other change under way, and again
-// while it fails with notYet and patience lasts.
-func (s *Server) change(ctx context.Context, attempt func(*view) error) error {
-	once := func() error {
-		s.changing.Lock()
-		defer s.changing.Unlock()
-		s.forget()
-		v, err := s.look(ctx)
-		if err != nil {
-			return err
-		}
-		return attempt(v)
-	}
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 2*time.Second
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		err := once()
-		if err != nil && !errors.As(err, &notYet{}) {
-			err = backoff.Permanent(err)
-		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(max(s.patience, 1))) // to backoff, 0 is for ever
-	return err
+// Delete stops the object's own query and drops it, and keeps its topic. An object
+// that is gone is no error. While another object or query uses it, nothing is sent.
+func (s *Server) Delete(ctx context.Context, key identity.Key) error {
+	return (*session.Session)(s).Delete(ctx, key)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/terraform/statement"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 )
 
 // Identity keeps a resource's identity, { name = "ORDERS" }, and its ID,
@@ -19,7 +19,7 @@ const identityName = "name"
 func (Identity) Schema() *schema.ResourceIdentity {
 	return &schema.ResourceIdentity{SchemaFunc: func() map[string]*schema.Schema {
 		return map[string]*schema.Schema{
-			identityName: {Type: schema.TypeString, RequiredForImport: true, Description: "The object's name, written as in KSQL."},
+			identityName: {Type: schema.TypeString, RequiredForImport: true, Description: "The name, written as in KSQL."},
 		}
 	}}
 }
@@ -27,7 +27,7 @@ func (Identity) Schema() *schema.ResourceIdentity {
 // Importer imports by identity or by ID, which may be a name alone. It leaves the
 // attributes to Read.
 func (i Identity) Importer() *schema.ResourceImporter {
-	return &schema.ResourceImporter{StateContext: func(_ context.Context, d *schema.ResourceData, _ any) ([]*schema.ResourceData, error) {
+	importState := func(_ context.Context, d *schema.ResourceData, _ any) ([]*schema.ResourceData, error) {
 		if d.Id() == "" {
 			given, err := d.Identity()
 			if err != nil {
@@ -38,7 +38,8 @@ func (i Identity) Importer() *schema.ResourceImporter {
 		}
 		_, err := i.Key(d)
 		return []*schema.ResourceData{d}, err
-	}}
+	}
+	return &schema.ResourceImporter{StateContext: importState}
 }
 
 // Set writes the ID and the identity. Call it in Create.
@@ -48,13 +49,13 @@ func (Identity) Set(d *schema.ResourceData, key identity.Key) error {
 	if err != nil {
 		return err
 	}
-	return target.Set(identityName, statement.NameOf(key))
+	return target.Set(identityName, attribute.NameOf(key))
 }
 
 // Key returns the key that the ID stands for, and writes both from it, which
 // upgrades a state that has only an ID. Call it first in Read and Update.
 func (i Identity) Key(d *schema.ResourceData) (identity.Key, error) {
-	key, err := statement.ParseID(i.Kind, d.Id())
+	key, err := attribute.ParseID(i.Kind, d.Id())
 	if err != nil {
 		return key, err
 	}

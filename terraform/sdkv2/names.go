@@ -8,19 +8,19 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/ksqldiff/ksqldiff/terraform/statement"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 )
 
 // SuppressName is a DiffSuppressFunc that hides another spelling of the same name,
 // as orders for ORDERS. It never does on create or for an unknown value, since
 // neither "" nor the UUID that stands for one is a name.
 func SuppressName(_, prior, desired string, _ *schema.ResourceData) bool {
-	return statement.SameName(prior, desired)
+	return attribute.SameName(prior, desired)
 }
 
 // ValidateName is a ValidateDiagFunc that refuses text which is not one KSQL name.
 func ValidateName(value any, at cty.Path) diag.Diagnostics {
-	return validate(value, at, "Invalid KSQL name", statement.ValidateName)
+	return validate(value, at, "Expected a KSQL name", attribute.ValidateName)
 }
 
 // HashSet returns the Set function for a set of element. It hashes every field

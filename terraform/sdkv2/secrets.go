@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/ksqldiff/ksqldiff/terraform/statement"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 )
 
 // Secrets describes the write-only attributes that hold a connector's secret
@@ -58,7 +58,7 @@ func (s Secrets) get(config cty.Value) (secrets map[string]string, known bool) {
 
 // Remember keeps a digest of the configured secrets. Call it in Create and Update.
 func (s Secrets) Remember(d *schema.ResourceData) error {
-	digest, err := statement.DigestSecrets(s.Get(d))
+	digest, err := attribute.DigestSecrets(s.Get(d))
 	if err != nil {
 		return err
 	}
@@ -71,10 +71,10 @@ func (s Secrets) CustomizeDiff(_ context.Context, d *schema.ResourceDiff, _ any)
 	if d.Id() == "" {
 		return nil
 	}
-	decision := statement.NotKnownYet()
+	needed := attribute.NotKnownYet(s.Digest)
 	if secrets, known := s.get(d.GetRawConfig()); known {
 		digest, _ := change(d, s.Digest)
-		decision = statement.CompareSecrets(digest, secrets)
+		needed = attribute.CompareSecrets(digest, secrets)
 	}
-	return enforce(d, decision, s.Digest)
+	return enforce(d, needed.Effect, s.Digest)
 }

@@ -12,11 +12,14 @@ import (
 	"github.com/ksqldiff/ksqldiff/terraform/terraform-provider-ksql/internal/provider"
 )
 
+// version is set by the release build.
+var version = "dev"
+
 func main() {
 	debug := flag.Bool("debug", false, "wait for Terraform to attach, as under a debugger")
 	flag.Parse()
 	options := providerserver.ServeOpts{Address: "example.com/ksqldiff/ksql", Debug: *debug}
-	if err := providerserver.Serve(context.Background(), provider.New, options); err != nil {
+	if err := providerserver.Serve(context.Background(), provider.New(version), options); err != nil {
 		log.Fatal(err)
 	}
 }

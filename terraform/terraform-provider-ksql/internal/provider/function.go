@@ -26,7 +26,8 @@ func (normalizeFunction) Definition(_ context.Context, _ function.DefinitionRequ
 
 func (normalizeFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	var sql string
-	if resp.Error = req.Arguments.Get(ctx, &sql); resp.Error != nil {
+	resp.Error = req.Arguments.Get(ctx, &sql)
+	if resp.Error != nil {
 		return
 	}
 	text, err := normalize.String(sql)

@@ -1,4 +1,4 @@
-package statement
+package attribute
 
 import (
 	"fmt"
@@ -8,11 +8,12 @@ import (
 )
 
 // ValidateName reports whether text is one name, bare or quoted.
-func ValidateName(text string) error {
+func ValidateName(text string) ([]Note, error) {
 	if _, err := ast.ParseName(text); err != nil {
-		return fmt.Errorf("%w (a name that is a reserved word, or has other characters than letters, digits and _, goes in backticks)", err)
+		return nil, fmt.Errorf("%w (a name that is a reserved word, or has other characters than letters, "+
+			"digits and _, goes in backticks)", err)
 	}
-	return nil
+	return nil, nil
 }
 
 // SameName reports whether two texts are the same name: orders and `ORDERS` are,
@@ -21,26 +22,6 @@ func SameName(a, b string) bool {
 	first, err := ast.ParseName(a)
 	second, otherErr := ast.ParseName(b)
 	return err == nil && otherErr == nil && first == second
-}
-
-// CanonicalName returns the one spelling of a name, or text itself if it is none.
-func CanonicalName(text string) string {
-	exact, err := ast.ParseName(text)
-	if err != nil {
-		return text
-	}
-	return ast.QuoteName(exact)
-}
-
-// CanonicalType returns the one spelling of a type, or text itself if it is none.
-func CanonicalType(text string) string {
-	parsed, err := ast.ParseType(text)
-	if err != nil {
-		return text
-	}
-	declaration := ast.NewNode(ast.CreateType, anyName, parsed)
-	ast.Canonicalize(declaration)
-	return declaration.First.String()
 }
 
 // ParseID returns the key that a resource ID, an import ID or an identity's name
