@@ -143,11 +143,13 @@ func (r *Routes) consultPrevious(o *Object) {
 	then := r.Comparer
 	then.After = r.previous
 	matched := then.Compare(o.Old, previous)
-	if matched.Verdict != upgrade.Same || len(matched.Inexact)+len(o.Inexact) == 0 && !o.Undecided {
+	// A description, such as that of a type, may leave out what tells the two apart.
+	unshown := o.Old.Rebuilt && matched.Undecided
+	if matched.Verdict != upgrade.Same && !unshown || len(matched.Inexact)+len(o.Inexact) == 0 && !o.Undecided {
 		return // after drift, the previous text says nothing about the server
 	}
 	written := r.compareWritten(previous, o.New)
-	if written.Verdict > o.Verdict || written.Verdict == o.Verdict && o.Undecided {
+	if written.Verdict > o.Verdict || (written.Verdict == o.Verdict || unshown) && o.Undecided {
 		written.Settings = o.Settings
 		o.Outcome, o.Was = written, previous
 	}
