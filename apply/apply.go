@@ -141,7 +141,7 @@ func Reconcile(ctx context.Context, c *client.Client, desired *script.Script, op
 // client's.
 //
 // If ctx ends while a request is out, Run waits a few seconds for the reply,
-// since the server goes on with it anyway.
+// since the server goes on with it anyway. It takes up to two minutes to finish a rebuild.
 func Run(ctx context.Context, c *client.Client, p *plan.Plan, opts ...Option) (Result, error) {
 	r, result := newRunner(c, opts), resultOf(p)
 	if len(p.Steps) == 0 {

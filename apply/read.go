@@ -2,6 +2,8 @@ package apply
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
@@ -26,9 +28,17 @@ func (r *runner) withOffsets(ctx context.Context, p *plan.Plan, probe bool) (*pl
 	state := *p.State
 	state.Offsets = map[string][]cluster.Offset{}
 	for _, step := range p.Steps {
-		if step.Action == deps.Replace && step.QueryID != "" {
-			state.Offsets[step.QueryID] = r.offsets(ctx, &state, step, probe)
+		if step.Action != deps.Replace || step.QueryID == "" {
+			continue
 		}
+		offsets, err := r.server.Offsets(ctx, step.ID.Name, step.QueryID)
+		switch {
+		case err == nil && probe:
+			offsets = r.probed(ctx, &state, step, offsets)
+		case err != nil && !isFinal(err) && !errors.Is(err, errors.ErrUnsupported): // else the plan says that they are unknown
+			return nil, fmt.Errorf("cannot read the offsets of %s, so its edit could skip records: %w", step.ID, err)
+		}
+		state.Offsets[step.QueryID] = offsets
 	}
 	if len(state.Offsets) == 0 || ctx.Err() != nil {
 		return p, ctx.Err()
@@ -36,14 +46,13 @@ func (r *runner) withOffsets(ctx context.Context, p *plan.Plan, probe bool) (*pl
 	return p.Again(&state)
 }
 
-// offsets returns what can be learned. A plan says so where that is nothing.
-func (r *runner) offsets(ctx context.Context, state *cluster.State, step plan.Step, probe bool) []cluster.Offset {
-	offsets, err := r.server.Offsets(ctx, step.ID.Name, step.QueryID)
+// probed adds the query's input if the server has left it out, as it does a topic on which
+// the query has committed nothing at all.
+func (r *runner) probed(ctx context.Context, state *cluster.State, step plan.Step, offsets []cluster.Offset) []cluster.Offset {
 	query, _ := state.Query(step.QueryID)
-	if err != nil || !probe || len(query.Sources) != 1 {
+	if len(query.Sources) != 1 {
 		return offsets
 	}
-	// A server leaves out a topic on which the query has committed nothing at all.
 	input, _ := state.Source(query.Sources[0])
 	if input.Kind != cluster.Stream || slices.ContainsFunc(offsets, func(o cluster.Offset) bool { return o.Topic == input.Topic }) {
 		return offsets

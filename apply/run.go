@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/ksqldiff/ksqldiff/client"
-	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/deps"
-	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/plan"
 )
 
@@ -29,6 +26,20 @@ func pause(ctx context.Context, attempt int) error {
 	case <-time.After(10 * time.Millisecond << attempt):
 		return nil
 	}
+}
+
+// repeat tries something until it works, fails for good, or has had all its attempts.
+func repeat(ctx context.Context, isFinal func(error) bool, try func() error) (err error) {
+	for attempt := range maxAttempts {
+		if err := pause(ctx, attempt); err != nil {
+			return err
+		}
+		err = try()
+		if err == nil || isFinal(err) {
+			break
+		}
+	}
+	return err
 }
 
 // execution is one plan on its way. The first of its pending steps is the next to send.
@@ -53,43 +64,89 @@ func (r *runner) run(ctx context.Context, p *plan.Plan) (Result, error) {
 			Code: "unchecked", Message: "a server with shared runtimes cannot judge this plan in a dry run",
 		})
 	case errors.Is(err, client.ErrAlreadyExists), errors.Is(err, client.ErrNotFound):
-		return e.Result, fmt.Errorf("%w: %w", ErrStateMoved, err)
+		if _, moved := r.refresh(ctx, p); errors.Is(moved, ErrStateMoved) {
+			err = fmt.Errorf("%w: %w", ErrStateMoved, err)
+		}
+		return e.Result, err
 	case err != nil:
 		return e.Result, err
 	}
-	err := e.sendAll(ctx)
-	if err != nil && len(e.Pending) > 0 && ctx.Err() == nil {
-		err = errors.Join(err, e.putBack(ctx))
+	finishing, cancel := outlast(ctx, rebuildGrace)
+	defer cancel()
+	err := e.sendAll(ctx, finishing)
+	// What somebody else has changed since is not ours to overwrite.
+	if err != nil && len(e.Pending) > 0 && !errors.Is(err, ErrStateMoved) {
+		err = errors.Join(err, e.putBack(finishing))
 	}
-	return e.Result, errors.Join(err, e.tidy(ctx))
+	return e.Result, errors.Join(err, e.stopCopies(ctx))
 }
 
-func (e *execution) sendAll(ctx context.Context) error {
+// How long a request, and a rebuild, may outlast their context. A query takes 45 seconds to close.
+const (
+	replyGrace   = 3 * time.Second
+	rebuildGrace = 2 * time.Minute
+)
+
+// outlast returns a context that ends some time after ctx.
+func outlast(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return longer, func() {
+		stop()
+		cancel()
+	}
+}
+
+// sendAll starts nothing once ctx has ended, but takes a rebuild to its end under finishing.
+func (e *execution) sendAll(ctx, finishing context.Context) error {
 	for len(e.Pending) > 0 {
-		count := 1
-		for count < len(e.Pending) && e.Pending[count].Request == e.Pending[0].Request {
+		first, count := e.Pending[0], 1
+		for count < len(e.Pending) && e.Pending[count].Request == first.Request {
 			count++
 		}
-		// Once an object is dropped, the rest of its group must follow.
-		if err := ctx.Err(); err != nil && !e.isHalfway() {
-			return err
+		if ctx.Err() != nil && !e.isHalfway() && first.Action != deps.Pause {
+			return ctx.Err()
 		}
 		e.progress(e.Pending[:count:count])
-		if err := e.complete(ctx, count); err != nil {
+		var err error
+		switch {
+		case first.Text() == "": // a PAUSE of a query that only the new state can name
+			err = e.tidy(finishing, e.Pending[:1])
+			if err == nil {
+				e.advance(1)
+			}
+		case e.isHalfway() || e.groupHas(e.Pending, removals) && e.groupHas(e.Pending, creations):
+			err = e.complete(finishing, count)
+		default:
+			err = e.complete(ctx, count)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+var (
+	removals  = []deps.Action{deps.Drop, deps.Terminate}
+	creations = []deps.Action{deps.Create, deps.Replace, deps.Restart}
+)
+
+// groupHas reports whether any of steps is in the current group, and has one of the actions.
+func (e *execution) groupHas(steps []plan.Step, actions []deps.Action) bool {
+	group := e.Pending[0].Group
+	from, _ := slices.BinarySearchFunc(steps, group, func(s plan.Step, group int) int { return s.Group - group })
+	for _, step := range steps[from:] {
+		if step.Group != group || slices.Contains(actions, step.Action) {
+			return step.Group == group
+		}
+	}
+	return false
+}
+
 // isHalfway reports whether the current group has removed something, and has more to create.
 func (e *execution) isHalfway() bool {
-	has := func(steps []plan.Step, actions ...deps.Action) bool {
-		return slices.ContainsFunc(steps, func(s plan.Step) bool {
-			return s.Group == e.Pending[0].Group && slices.Contains(actions, s.Action)
-		})
-	}
-	return has(e.Done, deps.Drop, deps.Terminate) && has(e.Pending, deps.Create, deps.Replace, deps.Restart)
+	return e.groupHas(e.Done, removals) && e.groupHas(e.Pending, creations)
 }
 
 func (e *execution) advance(count int) {
@@ -115,7 +172,7 @@ func (e *execution) complete(ctx context.Context, count int) error {
 			atOnce, done = 1, 0
 		case errors.Is(failure, client.ErrOutcomeUnknown), isRefusal(failure), errors.As(failure, new(*client.HTTPError)):
 			var err error
-			if done, err = e.recover(ctx, steps, failure); err != nil {
+			if done, err = e.reached(ctx, steps, failure); err != nil {
 				return err
 			}
 		default: // it did not reach the server
@@ -135,137 +192,39 @@ func (e *execution) complete(ctx context.Context, count int) error {
 	return nil
 }
 
-// replyGrace is how long a request may outlast its context.
-const replyGrace = 3 * time.Second
-
 func (e *execution) send(ctx context.Context, steps []plan.Step) error {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	ctx, cancel := outlast(ctx, replyGrace)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(replyGrace, cancel) })()
-
-	switch first := steps[0]; {
-	case first.ConnectorSettings() != nil:
-		return e.connect.Configure(lingering, first.ID.Name, first.ConnectorSettings())
-	case first.Text() == "": // a PAUSE that tidy will name
-		return nil
+	if settings := steps[0].ConnectorSettings(); settings != nil {
+		return e.connect.Configure(ctx, steps[0].ID.Name, settings)
 	}
-	_, err := e.server.Execute(lingering, textsOf(steps, plan.Step.Text), nil)
+	_, err := e.server.Execute(ctx, textsOf(steps, plan.Step.Text), nil)
 	return err
 }
 
-// settled waits for the server to finish what it has been given, and reads it.
-func (e *execution) settled(ctx context.Context) (state *cluster.State, err error) {
-	for attempt := range maxAttempts {
-		if err := pause(ctx, attempt); err != nil {
-			return nil, err
-		}
-		// Whoever may not drop anything cannot make the server settle, and must take it as it is.
-		err = e.server.Settle(ctx)
-		if err == nil || isRefusal(err) || isDenial(err) {
-			state, err = e.read(ctx)
-		}
-		if err == nil || isDenial(err) {
-			break
-		}
-	}
-	return state, err
-}
-
-// recover returns how many of the steps of a failed request have run.
-func (e *execution) recover(ctx context.Context, steps []plan.Step, failure error) (done int, err error) {
-	if steps[0].Action == deps.Assert {
-		return 0, nil
-	}
-	state, err := e.settled(ctx)
-	if err != nil {
-		e.doubt(len(steps))
-		return 0, errors.Join(blame(steps, failure), fmt.Errorf("cannot read how far that got: %w", err))
-	}
-	if done, err = e.plan.Progress(steps, state); err != nil {
-		e.advance(done)
-		return 0, fmt.Errorf("%w: %w", ErrStateMoved, err)
-	}
-	rows := 0
-	for done+rows < len(steps) && steps[done+rows].Action == deps.Seed {
-		rows++
-	}
-	var failed *client.HTTPError
-	var refused *client.RefusedError
-	switch atRow := errors.As(failure, &refused) && refused.Index >= done && refused.Index < done+rows; {
-	case rows == 0:
-	case atRow:
-		e.advance(refused.Index)
-		return 0, blame(steps, failure)
-	case !errors.As(failure, &failed) || failed.StatusCode != http.StatusInternalServerError || errors.Is(failure, client.ErrBusy) && done > 0:
-		// The server went on from their CREATE, whether we sent that or another apply did.
-		done += rows
-	case steps[done].ID.Kind != identity.Table: // a table's rows can be written twice
-		e.advance(done)
-		e.doubt(rows)
-		return 0, fmt.Errorf("%w; no later apply sends these rows, so insert those that are missing",
-			blame(steps[done:done+rows], failure))
-	}
-	return done, nil
-}
-
-// putBack restores what the unfinished group has removed.
-func (e *execution) putBack(ctx context.Context) error {
-	if !e.isHalfway() || len(e.Unknown) > 0 && e.Unknown[0].Action != deps.Seed {
+// stopCopies stops the copies of new INSERT INTO queries that another apply has started too.
+func (e *execution) stopCopies(ctx context.Context) error {
+	started := slices.DeleteFunc(slices.Clone(e.Done), func(s plan.Step) bool { return s.Action != deps.Create || s.ID.Query == "" })
+	if len(started) == 0 {
 		return nil
 	}
-	group := e.Pending[0].Group
-	state, err := e.settled(ctx)
-	var undo *plan.Plan
-	if err == nil {
-		undo, err = e.plan.Undo(group, state)
+	if err := e.tidy(ctx, started); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("cannot make sure that each new query runs once: %w", err)
 	}
-	if err == nil {
-		quiet := *e.runner
-		quiet.progress = func([]plan.Step) {}
-		back := execution{&quiet, undo, resultOf(undo)}
-		err = errors.Join(back.sendAll(ctx), back.tidy(ctx))
-		e.Restored = back.Done
-	}
-	if err != nil {
-		return fmt.Errorf("what was dropped could not all be put back: %w", err)
-	}
-	restored := func(s plan.Step) bool {
-		return s.Group == group && slices.ContainsFunc(e.Restored, func(r plan.Step) bool { return r.ID.Slot() == s.ID.Slot() })
-	}
-	e.Undone = slices.DeleteFunc(slices.Clone(e.Done), func(s plan.Step) bool { return !restored(s) })
-	e.Done = slices.DeleteFunc(e.Done, restored)
 	return nil
 }
 
-// tidy sends the steps that only the new state can name.
-func (e *execution) tidy(ctx context.Context) error {
-	needed := slices.ContainsFunc(e.Done, func(s plan.Step) bool {
-		return s.Text() == "" || s.Action == deps.Create && s.ID.Query != ""
+// tidy sends what [plan.Plan.Tidy] makes of some steps.
+func (e *execution) tidy(ctx context.Context, steps []plan.Step) error {
+	return repeat(ctx, isDenial, func() error {
+		state, err := e.read(ctx)
+		if err != nil {
+			return err
+		}
+		due, err := e.plan.Tidy(steps, state)
+		if err != nil || len(due) == 0 {
+			return err
+		}
+		return e.send(ctx, due)
 	})
-	var err error
-	for attempt := 0; needed && attempt < maxAttempts; attempt++ {
-		if err = pause(ctx, attempt); err != nil {
-			break
-		}
-		err = e.tidyOnce(ctx)
-		if err == nil {
-			break
-		}
-	}
-	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("cannot make sure that each new query runs once, and stays paused if it was: %w", err)
-	}
-	return nil
-}
-
-func (e *execution) tidyOnce(ctx context.Context) error {
-	state, err := e.read(ctx)
-	if err != nil {
-		return err
-	}
-	steps, err := e.plan.Tidy(e.Done, state)
-	if err != nil || len(steps) == 0 {
-		return err
-	}
-	return e.send(ctx, steps)
 }

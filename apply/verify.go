@@ -38,18 +38,9 @@ func (r *runner) verify(ctx context.Context, steps []plan.Step) error {
 	if len(judged) == 0 {
 		return nil
 	}
-	var err error
-	for attempt := range maxAttempts {
-		err = pause(ctx, attempt)
-		if err == nil {
-			err = r.server.DryRun(ctx, textsOf(judged, plan.Step.DryRunText), nil)
-		}
-		if err == nil {
-			return nil
-		}
-		if isRefusal(err) || ctx.Err() != nil || isDenial(err) {
-			break
-		}
+	err := repeat(ctx, isFinal, func() error { return r.server.DryRun(ctx, textsOf(judged, plan.Step.DryRunText), nil) })
+	if err == nil {
+		return nil
 	}
 	return blame(judged, fmt.Errorf("in a dry run, %w", err))
 }
@@ -60,6 +51,8 @@ func isDenial(err error) bool {
 	var failed *client.HTTPError
 	return errors.As(err, &failed) && failed.StatusCode < http.StatusInternalServerError && !errors.Is(err, client.ErrBusy)
 }
+
+func isFinal(err error) bool { return isRefusal(err) || isDenial(err) }
 
 func textsOf(steps []plan.Step, text func(plan.Step) string) []string {
 	texts := make([]string, len(steps))

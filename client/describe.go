@@ -41,14 +41,15 @@ func describeExtended(info cluster.Info, name string) []question {
 
 // Offsets returns how far a query that writes to source has read each partition of
 // its input. A topic on which it has committed nothing yet is left out, so the list
-// may be empty. It is an error if the server does not say, as none does before 6.1.
+// may be empty. The error matches [errors.ErrUnsupported] if the server does not say, as none
+// does before 6.1, or may not look.
 func (c *Client) Offsets(ctx context.Context, source, queryID string) ([]cluster.Offset, error) {
 	info, err := c.soundInfo(ctx)
 	if err != nil {
 		return nil, err
 	}
 	answers, err := c.readEither(ctx, describeExtended(info, source), []question{showStreams, showTables})
-	if err != nil {
+	if err != nil && !strings.Contains(err.Error(), "Not authorized") { // Kafka's words for a denied consumer group
 		return nil, err
 	}
 	for _, described := range slices.Concat(decodeAll(answers, entity.described)...) {
@@ -60,7 +61,7 @@ func (c *Client) Offsets(ctx context.Context, source, queryID string) ([]cluster
 			}
 		}
 	}
-	return nil, fmt.Errorf("the server does not report the offsets of query %s", queryID)
+	return nil, fmt.Errorf("the server does not report the offsets of query %s: %w", queryID, errors.ErrUnsupported)
 }
 
 var errNoStatus = busyError{errors.New("the connector exists, but Kafka Connect has no status for it yet")}

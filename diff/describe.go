@@ -1,10 +1,10 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/hazard"
@@ -31,8 +31,8 @@ func compareScripts(old, updated *script.Script, routing route.Options) (*Report
 		hurt := &report.Objects[h.Object.Index]
 		hurt.Hazards = append(hurt.Hazards, Hazard{HazardCode(h.Code), h.Message, hurt.ID})
 	}
-	for _, drop := range hazard.Deletions(old, updated) {
-		report.noteDeletion(routes, drop)
+	for _, h := range hazard.OfDrops(routes) {
+		report.noteDrop(routes, h)
 	}
 	// Of a server's connectors, a comparison knows only those that Kafka Connect has described.
 	report.Objects = slices.DeleteFunc(report.Objects, func(o Object) bool { return o.Verdict == Drop && o.At == syntax.Position{} })
@@ -43,19 +43,16 @@ func compareScripts(old, updated *script.Script, routing route.Options) (*Report
 	return report, nil
 }
 
-func (r *Report) noteDeletion(routes *route.Routes, drop ast.Statement) {
-	at, slot := len(r.Objects), identity.SourceSlot(drop.Text())
-	if o := routes.Defined(slot); o != nil {
+// noteDrop adds a hazard to its object. One that neither side defines is the same in both.
+func (r *Report) noteDrop(routes *route.Routes, h hazard.OfDrop) {
+	at := len(r.Objects) - 1
+	if o := cmp.Or(routes.Defined(h.Key), routes.Standing(h.Key)); o != nil {
 		at = o.Index
-	} else if o := routes.Standing(slot); o != nil {
-		at = o.Index
-	} else {
-		r.Objects = append(r.Objects, Object{
-			ID: routes.Desired.History.Removals[slot].Key, Name: slot.Name, Verdict: Drop, Reason: "the new side drops it",
-			At: drop.Position(), Changes: noChanges,
-		})
+	} else if at < 0 || r.Objects[at].ID != h.Key {
+		at++
+		r.Objects = append(r.Objects, Object{ID: h.Key, Name: h.Key.Name, Verdict: Same, At: h.By.Position(), Changes: noChanges})
 	}
-	h, o := hazard.Deleted(drop), &r.Objects[at]
+	o := &r.Objects[at]
 	o.Hazards = append(o.Hazards, Hazard{HazardCode(h.Code), h.Message, o.ID})
 }
 

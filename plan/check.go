@@ -87,7 +87,7 @@ func (p *planner) checkLacked() {
 		case o.InTheWay:
 			p.stop(ErrInTheWay, "the scripts do not define %s, so it could not be put back, but %s; %s",
 				o.Describe(), o.Why, p.remedy(o))
-		case o.New != nil || o.Removed || !o.IsInsert() || !p.routes.IsOwned(o):
+		case o.New != nil || o.Removed || !o.IsInsert() || !p.routes.IsOwned(o) || p.restoring:
 		case newlyWritten[o.Sink] || !p.Prune && p.routes.Defined(identity.SourceSlot(o.Sink)) != nil:
 			p.stop(ErrInTheWay, "%s is not in the scripts; it may be the old text of an edited one, and both must never run; %s",
 				o.Describe(), p.remedy(o))

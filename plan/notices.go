@@ -95,6 +95,9 @@ func (p *planner) report() {
 func (p *planner) reportLacked(o *route.Object) {
 	switch why := p.routes.WhyNeverPruned(o); {
 	case !p.routes.IsOwned(o):
+		if removal, scripted := p.desired.History.Removals[o.Key.Slot()]; scripted && removal.By.Node != nil {
+			p.notice(omitted, o.Key, "it is removed at %s, but stays, as the project does not own it", removal.By.Position())
+		}
 	case why != "":
 		p.notice(unmanaged, o.Key, "the scripts do not define it, and %s is never pruned", why)
 	default:
@@ -172,6 +175,23 @@ func (p *planner) reportHealth() {
 		case "FAILED", "WARNING":
 			p.notice(failed, id, "the connector or one of its tasks has failed, or it runs no task; DESCRIBE CONNECTOR shows why")
 		}
+	}
+}
+
+// reportStart is for a query that has no earlier one, and so no hazard to say where it starts.
+func (w *writer) reportStart(o *route.Object) {
+	d := o.New
+	if d.Plan == nil || o.Stands() || o.Former != nil || o.EarlierQuery != nil {
+		return
+	}
+	input, fromStart := d.Plan.Inputs[0].Name, hazard.FromStart(w.routes.After, d)
+	switch {
+	case !fromStart && w.seeded[input]:
+		w.notice(omitted, o.Key, "it starts at the end of %s, after the rows that the scripts insert there; "+
+			"SET '%s'='earliest' before it to read them", input, setting.OffsetReset)
+	case fromStart && !o.IsInsert() && w.topics.exists(d.Source.Topic.Name):
+		w.notice(unchecked, o.Key, "it reads %s from the start, and its topic %s exists already: "+
+			"whatever an earlier query has put there is written a second time", input, d.Source.Topic.Name)
 	}
 }
 

@@ -34,8 +34,10 @@ type request struct {
 	// desired is nil for the removal of objects.
 	desired  *script.Script
 	removals []identity.Key
-	// restoring says that desired is what ran on this server a moment ago, so nothing in it is judged.
+	// restoring says that desired is what ran on this server a moment ago, so no statement is judged.
 	restoring bool
+	// paused holds the objects whose queries were paused then.
+	paused map[identity.Key]bool
 }
 
 // planner turns routes into steps.
@@ -76,7 +78,9 @@ func (r *request) plan(current *script.Script) (*Plan, error) {
 		}
 		p.hazards[shownWith] = append(p.hazards[shownWith], h)
 	}
-	if !r.restoring {
+	if r.restoring {
+		p.checkLacked()
+	} else {
 		p.check()
 	}
 	if p.errs != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,10 +11,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/history"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
 	"github.com/ksqldiff/ksqldiff/internal/route"
 	"github.com/ksqldiff/ksqldiff/script"
@@ -72,23 +68,29 @@ func (p *Plan) Progress(steps []Step, state *cluster.State) (done int, err error
 	removedAt := map[*route.Object]int{}
 	for i, step := range steps {
 		was, is := before.object(step.ID), now.object(step.ID)
-		var shown bool
+		// A step that does not show has not run, unless it would have left no trace.
+		shown, traceless := false, true
 		switch step.Action {
 		case deps.Terminate:
 			removedAt[was] = i + 1
 			shown = now.Before.Query(step.QueryID) == nil || step.ID.Kind == identity.Insert && (is == nil || isAnother(was, is))
+			traceless = is != nil && isReached(is, step) && step.ID.Kind == identity.Insert && step.ID.Query == ""
 		case deps.Drop:
 			removedAt[was] = i + 1
 			shown = is == nil || is.Node.Key != was.Node.Key || isAnother(was, is) && isReached(is, step)
+			traceless = is != nil && isReached(is, step) && len(is.Node.QueryIDs) == 0
 		case deps.Pause:
 			query := now.Before.Query(step.QueryID)
 			shown = i == done && query != nil && query.Status == cluster.Paused
 		case deps.Create, deps.Replace, deps.Restart:
-			shown = is != nil && isReached(is, step) && (isAnother(was, is) || was == nil ||
+			traceless = is != nil && isReached(is, step)
+			shown = traceless && (isAnother(was, is) ||
 				removedAt[was] <= done && (step.Action != deps.Replace || !isReached(was, step)))
 		}
 		if shown {
 			done = i + 1
+		} else if !traceless {
+			break
 		}
 	}
 	if done < len(steps) && steps[done].Action != deps.Seed && steps[done].Action != deps.Assert {
@@ -156,57 +158,4 @@ func olderFirst(a, b string) int {
 		return n
 	}
 	return cmp.Or(cmp.Compare(number(a), number(b)), cmp.Compare(a, b))
-}
-
-// Undo plans how to put back what a group has removed, from a state in which it has
-// stopped part-way. What it has changed in place, or restarted, keeps its new definition.
-func (p *Plan) Undo(group int, state *cluster.State) (*Plan, error) {
-	before, err := p.request.newPlanner(script.FromState(p.State))
-	if err != nil {
-		return nil, err
-	}
-	now, err := p.look(state)
-	if err != nil {
-		return nil, err
-	}
-	var olds []*engine.Definition
-	var removals map[identity.Key]history.Removal
-	seen := map[*route.Object]bool{}
-	for _, step := range p.Steps {
-		o := cmp.Or(before.routes.Defined(step.ID), before.routes.Standing(step.ID))
-		if step.Group != group || o == nil || seen[o] {
-			continue
-		}
-		seen[o] = true
-		switch old, is := before.routes.Known(o), now.object(step.ID); {
-		case !o.Stands() && is != nil:
-			history.Put(&removals, is.Node.Key.Slot(), history.Removal{Key: is.Node.Key, By: o.New.Statement})
-		case old != nil && (o.Removed || o.Action == deps.Restart && (is == nil || len(is.Node.QueryIDs) == 0)):
-			olds = append(olds, underReviewedSettings(old, o.New))
-		}
-	}
-	undo := *p.request
-	undo.Options = route.Options{Outside: p.request.Outside, HasCatalog: true}
-	undo.restoring, undo.desired = true, restore(olds, now.Before)
-	undo.desired.History.Removals = removals
-	return undo.plan(now.Current)
-}
-
-// underReviewedSettings has a query that is put back start where its successor would have,
-// since that is what its hazards announced. Secret settings come from there too.
-func underReviewedSettings(old, updated *engine.Definition) *engine.Definition {
-	settings := map[string]string{}
-	if updated != nil {
-		for key, value := range updated.Settings {
-			if setting.Name(key) == setting.OffsetReset || redacted(map[string]string{key: value})[key] != value {
-				settings[key] = value
-			}
-		}
-	}
-	own := maps.Clone(old.Settings)
-	maps.DeleteFunc(own, func(key, _ string) bool { return setting.Name(key) == setting.OffsetReset })
-	maps.Copy(settings, own)
-	definition, resolved := *old.Definition, *old
-	definition.Settings, resolved.Definition = settings, &definition
-	return &resolved
 }

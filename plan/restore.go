@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/definition"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/echo"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
@@ -39,20 +41,28 @@ func restore(stored []*engine.Definition, base *engine.World) *script.Script {
 	world := base.With(restored)
 	for i, old := range stored {
 		if now := world.Resolved(restored.Definitions[i]); old.Plan != nil && old.Plan.Exact && !sameColumns(old.Source, now.Source) {
-			repair(now.Statement.Clause(ast.Select), old, now.Source)
+			repair(now.Statement.Node, old, now.Source)
 			ast.Canonicalize(now.Statement.Node)
 		}
+		if old.Key.Kind == identity.Insert {
+			pad(restored.Definitions[i].Statement.Node, old, world)
+		}
 	}
-	return restored
+	for _, d := range definitions {
+		if d.Key.Kind == identity.Insert { // its key follows its text
+			_, d.Key.Name, d.Key.Query = definition.Identify(d.Statement.Node)
+		}
+	}
+	return script.Of(definitions...)
 }
 
 // repair rewrites a select list that would not give the columns that the server describes:
 // a * yields others once its source has grown, and the printer blurs some numbers.
-func repair(selected *ast.Node, old *engine.Definition, gives *engine.Source) {
+func repair(statement *ast.Node, old *engine.Definition, gives *engine.Source) {
 	if slices.ContainsFunc(old.Plan.Items, func(item engine.Column) bool { return item.Node.Kind != ast.Item }) {
-		selected.SetChildren(old.Plan.ExpandedSelect()...)
+		old.Plan.SpellOut(statement)
 	}
-	for item := range selected.Children() {
+	for item := range statement.Clause(ast.Select).Children() {
 		has, given := old.Source.Column(item.Text()), gives.Column(item.Text())
 		if has != nil && given != nil && has.Type.Base() == types.Decimal && given.Type.Base() != types.Decimal {
 			restoreDecimals(item)

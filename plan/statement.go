@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -24,11 +25,11 @@ func (p *planner) statement(o *route.Object) (statement, alter *ast.Node) {
 	d := o.New
 	statement = d.Statement.Clone()
 	if d.Plan != nil && d.Plan.Narrowed {
-		statement.Clause(ast.Select).SetChildren(d.Plan.ExpandedSelect()...)
+		d.Plan.SpellOut(statement)
 		ast.Canonicalize(statement)
 	}
 	if o.IsInsert() {
-		p.pad(o, statement)
+		pad(statement, d, p.routes.After)
 		p.identify(o, statement)
 	}
 	if !o.Key.Kind.IsSource() {
@@ -43,11 +44,28 @@ func (p *planner) statement(o *route.Object) (statement, alter *ast.Node) {
 	if p.keepsTopic(o) {
 		p.pin(o, statement)
 	}
+	if earlier := p.earlierSizing(d); earlier != nil {
+		for _, key := range [...]string{property.Partitions, property.Replicas, property.Retention} {
+			if statement.Property(key) == nil && earlier.Property(key) != nil {
+				statement.SetNumber(key, property.Number(earlier.PropertyText(key)))
+			}
+		}
+	}
 	statement = p.lossless(d, statement)
 	if o.Action != deps.Create {
 		statement.Flags |= ast.OrReplace
 	}
 	return splitAlter(o, statement)
+}
+
+// earlierSizing returns the superseded CREATE that would have made the topic of a declared
+// source, if that topic is known to be missing, or nil.
+func (p *planner) earlierSizing(d *engine.Definition) *ast.Node {
+	topic := d.Source.Topic.Name
+	if _, exists := p.routes.Before.Topic(topic); exists || d.Plan != nil || p.state != nil && p.state.Topics == nil {
+		return nil
+	}
+	return p.desired.History.Sized[topic]
 }
 
 // lossless respells what the server's printer would blur, unless that changes a column.
@@ -93,9 +111,9 @@ func splitAlter(o *route.Object, statement *ast.Node) (create, alter *ast.Node) 
 }
 
 // pad supplies the columns that a sink has gained since an INSERT INTO was written.
-func (p *planner) pad(o *route.Object, statement *ast.Node) {
-	sink, own := p.routes.After.Source(statement.Text()), o.New.Source
-	if sink == nil || sink.Partial || !o.New.Plan.Exact {
+func pad(statement *ast.Node, insert *engine.Definition, w *engine.World) {
+	sink, own := w.Source(statement.Text()), insert.Source
+	if sink == nil || sink.Partial || !insert.Plan.Exact {
 		return
 	}
 	values := sink.Fields(property.Value)
@@ -111,7 +129,7 @@ func (p *planner) pad(o *route.Object, statement *ast.Node) {
 func (p *planner) identify(o *route.Object, statement *ast.Node) {
 	if p.state != nil && o.Key.Query != "" && len(o.New.Inputs()) == 1 && release.QueryID.In(p.routes.Before.Version) {
 		// With the IDs that it follows, it does not take over their offsets.
-		parts := append([]string{o.Key.String()}, o.Node.QueryIDs...)
+		parts := append([]string{o.Key.String()}, cmp.Or(o.Former, o).Node.QueryIDs...)
 		statement.SetProperty(property.QueryID, ast.String, naming.DerivedID(parts...))
 	}
 }

@@ -53,10 +53,11 @@ func (p *planner) steps(groups [][]task) []Step {
 				w.remove(t)
 			}
 		}
-	}
-	for _, o := range w.toPause {
-		w.nextGroup()
-		w.add(onQuery(deps.Pause, o.Key, "", pauseReason))
+		for _, o := range w.toPause {
+			w.nextRequest()
+			w.add(onQuery(deps.Pause, o.Key, "", pauseReason))
+		}
+		w.toPause = nil
 	}
 	if len(w.steps) > 0 {
 		w.assert(nil)
@@ -153,6 +154,7 @@ func (w *writer) assert(o *route.Object) {
 
 // create adds the steps that create, replace or restart an object.
 func (w *writer) create(o *route.Object) {
+	w.reportStart(o)
 	newTopic := w.topics.create(o, w.asserts[o] != nil)
 	first, running := len(w.steps), ""
 	if len(o.Node.QueryIDs) > 0 {
@@ -162,7 +164,7 @@ func (w *writer) create(o *route.Object) {
 		w.add(onQuery(deps.Terminate, o.Key, running, "its query is stopped, so that another can take its place"))
 	}
 	w.define(o)
-	if query := w.routes.Before.Query(running); query != nil && query.Status == cluster.Paused && o.New.Plan != nil {
+	if o.New.Plan != nil && (w.isPaused(o) || w.paused[o.Key] || o.Former != nil && o.Former.Removed && w.isPaused(o.Former)) {
 		if o.Action == deps.Replace {
 			w.add(onQuery(deps.Pause, o.Key, running, pauseReason))
 		} else {
@@ -172,7 +174,7 @@ func (w *writer) create(o *route.Object) {
 	if newTopic && o.Action == deps.Create {
 		w.seed(o)
 	}
-	if w.topics.hidden[o.Key.Slot()] {
+	if w.topics.unjudged[o.Key.Slot()] {
 		w.notice(unchecked, o.Key, "no dry run can judge it, as it rests on a topic or a schema that the plan has yet to make")
 		for _, step := range w.steps[first:] {
 			if step.texts != nil {
@@ -180,6 +182,13 @@ func (w *writer) create(o *route.Object) {
 			}
 		}
 	}
+}
+
+func (p *planner) isPaused(o *route.Object) bool {
+	return slices.ContainsFunc(o.Node.QueryIDs, func(id string) bool {
+		query := p.routes.Before.Query(id)
+		return query != nil && query.Status == cluster.Paused
+	})
 }
 
 // define adds the CREATE or the INSERT INTO, and the ALTER that completes it, if any.
@@ -245,7 +254,7 @@ func (w *writer) seed(o *route.Object) {
 			texts: &texts{real: sql, dryRun: sql},
 		})
 	}
-	w.seeded[o.Key.Name] = true
+	w.seeded[o.Key.Name] = len(w.desired.History.Rows[o.Key.Name]) > 0
 }
 
 // withColumns names the columns of a row that was written before its source gained more.

@@ -12,7 +12,7 @@ import (
 
 // topics follows, step by step, which topics and schemas a plan makes.
 type topics struct {
-	world *engine.World
+	*planner
 	// listed says that the world has every topic that exists.
 	listed bool
 	// made holds those that a CREATE of this plan makes, and registered those whose
@@ -20,14 +20,16 @@ type topics struct {
 	made, registered map[string]bool
 	// connectors holds those of the source connectors that are created or changed.
 	connectors []connect.Topics
-	// hidden holds the objects that a dry run cannot judge.
-	hidden map[identity.Key]bool
+	// unjudged holds the objects that a dry run cannot judge, and madeUnjudged the topics they make.
+	unjudged     map[identity.Key]bool
+	madeUnjudged map[string]bool
 }
 
 func (p *planner) newTopics() *topics {
 	t := &topics{
-		world: p.routes.Before, listed: p.state == nil || p.state.Topics != nil,
-		made: map[string]bool{}, registered: map[string]bool{}, hidden: map[identity.Key]bool{},
+		planner: p, listed: p.state == nil || p.state.Topics != nil,
+		made: map[string]bool{}, registered: map[string]bool{},
+		unjudged: map[identity.Key]bool{}, madeUnjudged: map[string]bool{},
 	}
 	for _, o := range p.routes.Objects {
 		if o.Key.Kind == identity.Connector && o.Action != "" && connect.IsSource(o.New.Statement.Node) {
@@ -38,8 +40,8 @@ func (p *planner) newTopics() *topics {
 }
 
 func (t *topics) exists(name string) bool {
-	_, known := t.world.Topic(name)
-	if server := t.world.Server; server != nil && server.Topics != nil {
+	_, known := t.routes.Before.Topic(name)
+	if server := t.state; server != nil && server.Topics != nil {
 		_, known = server.Topics[name] // a source's may have been deleted
 	}
 	return known
@@ -49,15 +51,16 @@ func (t *topics) exists(name string) bool {
 // is on one that an earlier step has made.
 func (t *topics) create(o *route.Object, waits bool) (newTopic bool) {
 	d := o.New
-	if waits || t.isAwaited(d) || len(t.hidden) > 0 && slices.ContainsFunc(d.Needs(), func(slot identity.Key) bool { return t.hidden[slot] }) {
-		t.hidden[o.Key.Slot()] = true
+	isUnjudged := func(slot identity.Key) bool { return t.unjudged[slot] }
+	if waits || t.isAwaited(d) || len(t.unjudged) > 0 && slices.ContainsFunc(d.Needs(), isUnjudged) {
+		t.unjudged[o.Key.Slot()] = true
 	}
 	if !o.Key.Kind.IsSource() {
 		return false
 	}
 	name := d.Source.Topic.Name
-	if createsTopic(d) && !t.exists(name) {
-		t.made[name] = true
+	if t.creates(d) && !t.exists(name) && !t.made[name] {
+		t.made[name], t.madeUnjudged[name] = true, t.unjudged[o.Key.Slot()]
 	}
 	if d.Plan != nil || d.Statement.Declares(property.Value) && !t.exists(name) {
 		t.registered[name] = true
@@ -65,8 +68,8 @@ func (t *topics) create(o *route.Object, waits bool) (newTopic bool) {
 	return t.made[name] && t.listed
 }
 
-func createsTopic(d *engine.Definition) bool {
-	return d.Plan != nil || d.Statement.Property(property.Partitions) != nil
+func (t *topics) creates(d *engine.Definition) bool {
+	return d.Plan != nil || d.Statement.Property(property.Partitions) != nil || t.earlierSizing(d) != nil
 }
 
 // isAwaited reports whether a source needs a topic or a schema that only running the plan makes.
@@ -76,7 +79,7 @@ func (t *topics) isAwaited(d *engine.Definition) bool {
 	}
 	name := d.Source.Topic.Name
 	fed := slices.ContainsFunc(t.connectors, func(c connect.Topics) bool { return c.MayInclude(name) })
-	return t.infersNew(d) || fed && (infers(d) || !createsTopic(d) && !t.exists(name) && !t.made[name])
+	return t.infersNew(d) || t.madeUnjudged[name] || fed && (infers(d) || !t.creates(d) && !t.exists(name) && !t.made[name])
 }
 
 // infersNew reports whether a source takes its columns from a schema that the plan

@@ -11,6 +11,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/definition"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/history"
+	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 )
 
@@ -179,13 +180,17 @@ func (b *builder) index(d *Definition) {
 	if !b.amends {
 		return
 	}
+	if d.Statement.Query() == nil && d.Key.Kind.IsSource() && d.Statement.Property(property.Partitions) != nil {
+		history.Put(&b.History.Sized, d.Statement.PropertyText(property.Topic), d.Statement.Node)
+	}
 	selected := d.Statement.Clause(ast.Select)
+	joins := d.Statement.Clause(ast.From).Child(ast.Join) != nil
 	for _, slot := range d.Needs() {
 		if slot.Kind == identity.Type || d.Key.Kind == identity.Insert {
 			history.Put(&b.users, slot, append(b.users[slot], d))
 		}
 		isSink := d.Key.Kind == identity.Insert && slot.Name == d.Statement.Text()
-		if slot.Kind == identity.Source && (isSink || selected.Child(ast.Star) != nil) {
+		if slot.Kind == identity.Source && (isSink || joins || selected.Child(ast.Star) != nil) {
 			b.watch(slot.Name, d.Statement.Node)
 		}
 	}

@@ -14,10 +14,14 @@ func (b *builder) drop(n *ast.Node) {
 		b.fail(finding.BadDrop, n, "%s cannot be dropped: it is %s, at %s", key, existing.Key, existing.Statement.Position())
 		return
 	}
+	removal := history.Removal{Key: key, By: b.statement(n)}
 	if n.Flags&ast.DeleteTopic != 0 {
-		b.History.TopicDeletions = append(b.History.TopicDeletions, b.statement(n))
+		b.History.TopicDeletions = append(b.History.TopicDeletions, removal)
 	}
-	history.Put(&b.History.Removals, key.Slot(), history.Removal{Key: key, By: b.statement(n)})
+	if _, dropped := b.History.Removals[key.Slot()]; existing == nil && !dropped {
+		b.History.ForeignDrops = append(b.History.ForeignDrops, removal)
+	}
+	history.Put(&b.History.Removals, key.Slot(), removal)
 	if key.Kind.IsSource() {
 		delete(b.History.Rows, key.Name)
 		delete(b.watchers, key.Name)

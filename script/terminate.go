@@ -44,6 +44,8 @@ func (b *builder) terminate(n *ast.Node) {
 		b.endIfAllAreMeant()
 	case !naming.IsServersID(key.Name):
 		history.Put(&b.History.Removals, key, history.Removal{Key: key, By: by})
+	default:
+		b.skip(n, "a source's own query runs for as long as the scripts define that source")
 	}
 }
 

@@ -87,6 +87,8 @@ func readProject(folder, environment string) (*project.Project, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && environment == "":
 		return &project.Project{}, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, errors.New("--env names an environment of " + project.FileName + ", and this folder has no such file")
 	case err != nil:
 		return nil, err
 	}

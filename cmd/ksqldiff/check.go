@@ -85,7 +85,7 @@ func (o *outside) readPart(paths []string, known *catalog.Catalog) (part, error)
 	if err != nil {
 		return part{}, err
 	}
-	files, err := o.read(own...)
+	files, err := o.readOwn(own...)
 	var whole []script.File
 	if err == nil && len(paths) > 0 && len(o.context) == 0 {
 		whole, err = o.read(o.project.Paths...)

@@ -43,13 +43,27 @@ func (a *app) orProjects(paths []string) ([]string, error) {
 	return paths, nil
 }
 
-// read returns the files that the paths name, in order, less those that the project excludes.
+// readOwn is read without any file that the project excludes. A hook names such files too.
+func (a *app) readOwn(paths ...string) ([]script.File, error) {
+	files, err := a.read(paths...)
+	return slices.DeleteFunc(files, func(file script.File) bool { return a.excludes(file.Name) }), err
+}
+
+func (a *app) excludes(path string) bool {
+	return a.project.Exclude != nil && a.project.Excludes(relative(path))
+}
+
+// read returns the files that the paths name, in order. What the project excludes is left
+// out, unless it is asked for by a path that is excluded itself.
 func (a *app) read(paths ...string) ([]script.File, error) {
 	at := slices.Index(paths, stdinPath)
 	if at < 0 {
 		files, err := script.ReadFiles(paths...)
+		asked := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !a.excludes(path) })
 		return slices.DeleteFunc(files, func(file script.File) bool {
-			return a.project.Exclude != nil && a.project.Excludes(relative(file.Name))
+			return a.excludes(file.Name) && !slices.ContainsFunc(asked, func(path string) bool {
+				return strings.HasPrefix(relative(file.Name), relative(path))
+			})
 		}), err
 	}
 	if a.stdinRead {
@@ -124,7 +138,7 @@ func (a *app) rewriteEach(paths []string, rewrite rewriter, use func(script.File
 	if err != nil {
 		return err
 	}
-	files, err := a.read(paths...)
+	files, err := a.readOwn(paths...)
 	if err != nil {
 		return err
 	}

@@ -80,10 +80,11 @@ A PATH is a file, a folder (its .sql and .ksql files, at any depth) or - for
 standard input. ksqldiff.yaml in the working directory gives defaults. The exit
 code is 0 if all is fine or nothing differs, 1 if something differs, and 2 on an
 error.`,
-		Version:           releaseVersion(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.readFlags() },
+		Version:            releaseVersion(),
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true, // they take several lines, and an error has one
+		PersistentPreRunE:  func(*cobra.Command, []string) error { return a.readFlags() },
 	}
 	a.addFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

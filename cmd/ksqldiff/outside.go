@@ -137,10 +137,14 @@ func (o *outside) catalog() (*catalog.Catalog, error) {
 
 func (o *outside) catalogUnder(settings catalog.Settings) (*catalog.Catalog, error) {
 	known := catalog.New(settings)
-	if len(o.context) == 0 {
+	paths := o.context
+	if len(paths) == 0 {
+		paths = o.project.Context
+	}
+	if len(paths) == 0 {
 		return known, nil
 	}
-	context, err := o.load(o.context...)
+	context, err := o.load(paths...)
 	if err != nil {
 		return nil, err
 	}

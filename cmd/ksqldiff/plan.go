@@ -141,6 +141,9 @@ func (f *planFlags) readCurrent(s services) (current *script.Script, opts []plan
 	if err != nil {
 		return nil, nil, err
 	}
+	if current != nil && len(current.History.UsedVariables) > 0 {
+		f.say("notice: --from is read with the variables of this run, so it shows no change of their values")
+	}
 	opts = f.planOptions(plan.WithCatalog(known))
 	if s.state != nil {
 		current, opts = script.FromState(s.state), append(opts, plan.WithPrevious(current))

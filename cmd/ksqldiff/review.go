@@ -62,7 +62,7 @@ func (o *outside) review(base, copied string, paths []string, allowed []apply.Op
 	if err != nil {
 		return nil, err
 	}
-	files, err := o.read(own...)
+	files, err := o.readOwn(own...)
 	if err != nil {
 		return nil, err
 	}

@@ -1,27 +1,47 @@
 package hazard
 
 import (
-	"github.com/ksqldiff/ksqldiff/internal/ast"
-	"github.com/ksqldiff/ksqldiff/script"
+	"slices"
+	"strings"
+
+	"github.com/ksqldiff/ksqldiff/internal/history"
+	"github.com/ksqldiff/ksqldiff/internal/route"
 )
 
-// Deletions returns the statements that say DELETE TOPIC in updated, less those that old has too.
-func Deletions(old, updated *script.Script) (added []ast.Statement) {
-	had := map[string]int{}
-	for _, drop := range old.History.TopicDeletions {
-		had[drop.Text()]++
-	}
-	for _, drop := range updated.History.TopicDeletions {
-		had[drop.Text()]--
-		if had[drop.Text()] < 0 {
-			added = append(added, drop)
-		}
-	}
-	return added
+// OfDrop is a hazard of a DROP statement that no route shows.
+type OfDrop struct {
+	history.Removal
+	Code, Message string
 }
 
-// Deleted returns the hazard of such a statement.
-func Deleted(drop ast.Statement) Hazard {
-	return Hazard{Code: TopicDeleted, Message: "The DROP at " + drop.Position().String() + " says DELETE TOPIC. " +
-		"ksqldiff never sends that, but any other tool that runs the file deletes every record in the topic."}
+// OfDrops returns those of the statements that the desired scripts have gained, by name.
+func OfDrops(r *route.Routes) (all []OfDrop) {
+	old, updated := &r.Current.History, &r.Desired.History
+	for _, drop := range added(old.ForeignDrops, updated.ForeignDrops) {
+		if r.Current.Server == nil && r.Standing(drop.Key) == nil && r.Defined(drop.Key) == nil {
+			all = append(all, OfDrop{drop, ObjectDropped, "The DROP at " + drop.By.Position().String() + " removes " +
+				drop.Key.String() + " wherever that exists, although the scripts have never defined it."})
+		}
+	}
+	for _, drop := range added(old.TopicDeletions, updated.TopicDeletions) {
+		all = append(all, OfDrop{drop, TopicDeleted, "The DROP at " + drop.By.Position().String() + " says DELETE TOPIC. " +
+			"ksqldiff never sends that, but any other tool that runs the file deletes every record in the topic."})
+	}
+	slices.SortStableFunc(all, func(a, b OfDrop) int { return strings.Compare(a.Key.Name, b.Key.Name) })
+	return all
+}
+
+// added returns the drops of updated, less those that old has too.
+func added(old, updated []history.Removal) (drops []history.Removal) {
+	had := map[string]int{}
+	for _, drop := range old {
+		had[drop.Key.Name]++
+	}
+	for _, drop := range updated {
+		had[drop.Key.Name]--
+		if had[drop.Key.Name] < 0 {
+			drops = append(drops, drop)
+		}
+	}
+	return drops
 }

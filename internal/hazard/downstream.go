@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
@@ -17,21 +18,29 @@ import (
 
 // flow says how the records of a topic differ from now on, and which object causes each difference.
 type flow struct {
-	// replay writes old records again, and rows lets other records through.
-	replay, rows *route.Object
-	// columns holds those that are computed in another way.
+	// replay writes old records again, rows lets other records through, and time gives them
+	// other timestamps.
+	replay, rows, time *route.Object
+	// columns holds those that are computed in another way. Their names are in upper case,
+	// as another source on the topic may spell them otherwise.
 	columns map[string]*route.Object
 }
+
+func (f *flow) changeColumn(name string, cause *route.Object) {
+	history.Put(&f.columns, strings.ToUpper(name), cause)
+}
+
+func (f *flow) column(name string) *route.Object { return f.columns[strings.ToUpper(name)] }
 
 // absorb adds what other has, and reports whether that was anything new.
 func (f *flow) absorb(other flow) bool {
 	before := *f
 	count := len(f.columns)
-	f.replay, f.rows = cmp.Or(f.replay, other.replay), cmp.Or(f.rows, other.rows)
+	f.replay, f.rows, f.time = cmp.Or(f.replay, other.replay), cmp.Or(f.rows, other.rows), cmp.Or(f.time, other.time)
 	for name, cause := range other.columns {
 		history.Put(&f.columns, name, cmp.Or(f.columns[name], cause))
 	}
-	return f.replay != before.replay || f.rows != before.rows || len(f.columns) != count
+	return f.replay != before.replay || f.rows != before.rows || f.time != before.time || len(f.columns) != count
 }
 
 // follower spreads flows until nothing changes, as an INSERT INTO can make a loop.
@@ -49,12 +58,12 @@ func (a *assessor) followDownstream() {
 	f := follower{assessor: *a}
 	for _, o := range a.Objects {
 		if origin := f.origin(o); origin.rows != nil || origin.columns != nil {
-			f.send(outputOf(a.After, o.New), origin)
+			f.send(route.OutputOf(a.After, o.New), origin)
 		}
 	}
 	for _, o := range a.replaying {
 		if o.Key.Kind != identity.Connector {
-			f.send(outputOf(a.After, o.New), flow{replay: o})
+			f.send(route.OutputOf(a.After, o.New), flow{replay: o})
 			continue
 		}
 		topics := connect.TopicsOf(o.New.Statement.Node)
@@ -79,16 +88,16 @@ func (a *assessor) followDownstream() {
 
 // origin returns what an object's own changes do to the records that it adds to its old ones.
 func (f *follower) origin(o *route.Object) (origin flow) {
-	if o.Action == "" || o.Was == nil || o.Was.Plan == nil || o.New.Plan == nil ||
-		outputOf(f.Before, o.Was) != outputOf(f.After, o.New) {
+	topic := route.OutputOf(f.After, o.New)
+	if o.Action == "" || topic == "" || topic != route.OutputOf(f.Before, o.Was) {
 		return origin
 	}
 	effects := cmp.Or(o.Rebuild, &o.Outcome)
-	if effects.Refiltered || o.Refiltered {
+	if effects.Refiltered || o.Refiltered || !o.Was.Plan.TableFunction.Equal(o.New.Plan.TableFunction) {
 		origin.rows = o
 	}
 	for _, name := range slices.Concat(effects.Recomputed, o.Recomputed) {
-		history.Put(&origin.columns, name, o)
+		origin.changeColumn(name, o)
 	}
 	return origin
 }
@@ -100,7 +109,7 @@ func (f *follower) index() map[string][]*route.Object {
 		for _, o := range f.Objects {
 			if d := o.Final(); d != nil {
 				for _, input := range d.Inputs() {
-					topic := sinkTopic(f.After, input.Name)
+					topic := route.TopicOf(f.After, input.Name)
 					f.readers[topic] = append(f.readers[topic], o)
 				}
 			}
@@ -129,7 +138,7 @@ func (f *follower) pass(o *route.Object) {
 	q := d.Plan
 	var out, in flow
 	for i, input := range q.Inputs {
-		arriving := f.flows[sinkTopic(f.After, input.Name)]
+		arriving := f.flows[route.TopicOf(f.After, input.Name)]
 		if arriving == nil {
 			continue
 		}
@@ -138,6 +147,13 @@ func (f *follower) pass(o *route.Object) {
 			in.replay = cmp.Or(in.replay, arriving.replay)
 		}
 		in.rows = cmp.Or(in.rows, arriving.rows)
+		if q.TableFunction != nil {
+			in.rows = cmp.Or(in.rows, mentioned(q.TableFunction, input, arriving))
+		}
+		in.time = cmp.Or(in.time, arriving.time)
+		if input.Source != nil {
+			in.time = cmp.Or(in.time, arriving.column(input.Source.Layout.Timestamp))
+		}
 		if input.Source != nil && isPositional(input.Source) && f.After.SourceDefinition(input.Name).Plan == nil {
 			in.rows = cmp.Or(in.rows, anyOf(arriving.columns)) // a declared source may have other names for them
 		}
@@ -151,17 +167,20 @@ func (f *follower) pass(o *route.Object) {
 				passStar(&out, q, input, arriving)
 			}
 			if cause := mentioned(item.Value, input, arriving); cause != nil {
-				history.Put(&out.columns, item.Name, cause)
+				out.changeColumn(item.Name, cause)
 			}
 		}
 	}
-	out.rows = in.rows
+	if q.Tree.Child(ast.Window) != nil || len(q.Inputs) > 1 { // time decides what comes together
+		in.rows = cmp.Or(in.rows, in.time)
+	}
+	out.rows, out.time = in.rows, in.time
 	if q.Grouped {
 		history.Put(&f.reaching, o, flow{replay: in.replay, rows: cmp.Or(in.rows, anyOf(out.columns))})
 	} else {
 		out.replay = in.replay
 	}
-	f.send(outputOf(f.After, d), out)
+	f.send(route.OutputOf(f.After, d), out)
 }
 
 // passStar is for a * whose columns are not known.
@@ -170,7 +189,7 @@ func passStar(out *flow, q *engine.Query, input engine.Input, arriving *flow) {
 		if len(q.Inputs) > 1 {
 			name = input.Alias + "_" + name
 		}
-		history.Put(&out.columns, name, cause)
+		out.changeColumn(name, cause)
 	}
 }
 
@@ -180,13 +199,13 @@ func mentioned(n *ast.Node, input engine.Input, arriving *flow) *route.Object {
 		return nil
 	}
 	column := n.Find(func(part *ast.Node) bool {
-		return part.Kind == ast.Column && arriving.columns[part.Text()] != nil &&
+		return part.Kind == ast.Column && arriving.column(part.Text()) != nil &&
 			(part.Qualifier() == "" || part.Qualifier() == input.Alias)
 	})
 	if column == nil {
 		return nil
 	}
-	return arriving.columns[column.Text()]
+	return arriving.column(column.Text())
 }
 
 func anyOf(columns map[string]*route.Object) *route.Object {

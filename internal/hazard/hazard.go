@@ -3,6 +3,8 @@
 package hazard
 
 import (
+	"cmp"
+
 	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
@@ -69,7 +71,11 @@ func (a *assessor) add(o *route.Object, code, message string) {
 }
 
 func (a *assessor) discarded(o *route.Object) {
-	a.add(o, ObjectDropped, "Nothing replaces "+o.Describe()+".")
+	if o.Successor != nil {
+		a.add(o, ObjectDropped, "This ends "+o.Describe()+", whose place "+o.Successor.Describe()+" takes.")
+	} else {
+		a.add(o, ObjectDropped, "Nothing replaces "+o.Describe()+".")
+	}
 	a.leaves(o)
 }
 
@@ -79,10 +85,10 @@ func (a *assessor) changed(o *route.Object) {
 	if o.Rebuild != nil {
 		effects = o.Rebuild
 	}
-	// An undecided object has the hazards of both routes.
-	if o.StartsAfresh() || o.Former != nil {
-		a.startsAfresh(o, former)
+	if o.StartsAfresh() || o.Former != nil || o.EarlierQuery != nil {
+		a.startsAfresh(o, cmp.Or(o.EarlierQuery, former))
 	}
+	// An undecided object has the hazards of both routes.
 	if o.Action == deps.Replace || o.Undecided && o.Rebuild == nil {
 		a.keepsState(o)
 	}

@@ -30,13 +30,23 @@ func FromStart(w *engine.World, d *engine.Definition) bool {
 	return readsTable(d) || w.Server != nil && w.Server.Properties.Running[setting.OffsetReset] == setting.Earliest
 }
 
+func holdsState(d *engine.Definition) bool {
+	switch {
+	case d == nil:
+		return false
+	case d.Plan == nil:
+		return d.Source.IsTable() && d.Source.ReadOnly
+	}
+	return d.Source.IsTable() || len(d.Plan.Inputs) > 1 || d.Plan.Grouped
+}
+
 // startsAfresh is for an object whose query takes over from that of former.
 func (a *assessor) startsAfresh(o *route.Object, former *engine.Definition) {
 	d := o.New
-	if former == nil || former.Plan == nil && (!former.Source.IsTable() || !former.Source.ReadOnly) {
+	if former == nil || former.Plan == nil && !holdsState(former) {
 		return
 	}
-	if former.Plan == nil || former.Source.IsTable() || len(former.Plan.Inputs) > 1 || former.Plan.Grouped {
+	if holdsState(former) || holdsState(o.Was) {
 		a.add(o, StateLost, "What the query has aggregated, joined or materialized so far is discarded, and it starts again from empty.")
 	}
 	const set = "SET '" + setting.OffsetReset + "'="
@@ -49,7 +59,7 @@ func (a *assessor) startsAfresh(o *route.Object, former *engine.Definition) {
 		a.add(o, OffsetsReset, "The new query starts at the end of "+ast.QuoteName(d.Plan.Inputs[0].Name)+
 			": it skips what the old one had not read, and what arrives until it runs. "+
 			"To process every record again instead, "+set+"'earliest' before it.")
-	case o.IsInsert() || former.Source.Topic.Name == d.Source.Topic.Name:
+	case former == o.EarlierQuery || route.OutputOf(a.Before, former) == route.OutputOf(a.After, d):
 		a.replaying = append(a.replaying, o)
 		a.add(o, OffsetsReset, "The new query reads "+ast.QuoteName(d.Plan.Inputs[0].Name)+
 			" from the start, and so writes its results a second time. To start at the end instead, "+set+"'latest' before it.")
@@ -70,6 +80,8 @@ func (a *assessor) keepsState(o *route.Object) {
 		a.add(o, StaleState, "The totals so far are kept, so results mix records counted under the old query with those under the new.")
 	case o.Key.Kind == identity.Table && !after.Grouped && o.Refiltered:
 		a.add(o, StaleState, "The table keeps the rows that the old filter gave it. The new one applies to a key only when that is next updated.")
+	case o.Key.Kind == identity.Table && !after.Grouped && o.Recomputed != nil:
+		a.add(o, StaleState, "The table keeps the values that the old query gave it, until each key is next updated.")
 	}
 }
 

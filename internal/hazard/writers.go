@@ -4,7 +4,6 @@ import (
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/history"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/connect"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/route"
 )
 
@@ -41,7 +40,7 @@ func (a *assessor) lacked() *strangers {
 			a.strangers.connectors = append(a.strangers.connectors, s)
 		case o.Removed:
 		case o.IsInsert():
-			history.Put(&a.strangers.queries, sinkTopic(a.Before, o.Sink), o)
+			history.Put(&a.strangers.queries, route.TopicOf(a.Before, o.Sink), o)
 		case len(o.Node.QueryIDs) > 0 || a.Current.Server == nil && o.Old.Plan != nil:
 			history.Put(&a.strangers.queries, o.Topic, o)
 		}
@@ -49,28 +48,12 @@ func (a *assessor) lacked() *strangers {
 	return a.strangers
 }
 
-// sinkTopic returns the topic of a source, or a name that no topic has if that is not known.
-func sinkTopic(w *engine.World, name string) string {
-	if source := w.Source(name); source != nil && source.Topic.Name != "" {
-		return source.Topic.Name
-	}
-	return "of " + name
-}
-
-// outputOf returns the topic to which a definition's query writes.
-func outputOf(w *engine.World, d *engine.Definition) string {
-	if d.Key.Kind == identity.Insert {
-		return sinkTopic(w, d.Statement.Text())
-	}
-	return d.Source.Topic.Name
-}
-
 func (a *assessor) secondWriter(o *route.Object) {
 	if o.New.Plan == nil || len(a.Objects) == 1 || a.Partial && o.IsInsert() { // its sink's writers are defined elsewhere
 		return
 	}
-	topic := outputOf(a.After, o.New)
-	if o.Old != nil && o.Old.Plan != nil && outputOf(a.Before, o.Old) == topic {
+	topic := route.OutputOf(a.After, o.New)
+	if route.OutputOf(a.Before, o.Old) == topic {
 		return
 	}
 	if other := a.lacked().queries[topic]; other != nil {

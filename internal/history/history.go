@@ -18,8 +18,12 @@ type History struct {
 	Others []ast.Statement
 	// Removals holds, by slot, what was dropped or terminated and not created again.
 	Removals map[identity.Key]Removal
-	// TopicDeletions holds each DROP that says DELETE TOPIC.
-	TopicDeletions []ast.Statement
+	// TopicDeletions holds each DROP that says DELETE TOPIC, and ForeignDrops each of
+	// something that no earlier statement has defined or dropped.
+	TopicDeletions, ForeignDrops []Removal
+	// Sized holds, by topic, the last CREATE with columns that has given its PARTITIONS,
+	// if the script amends anything.
+	Sized map[string]*ast.Node
 	// Rows holds the INSERT ... VALUES statements of each source since its last DROP.
 	Rows map[string][]ast.Statement
 	// Asserts holds the ASSERT statements in order.

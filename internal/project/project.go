@@ -30,11 +30,11 @@ const MaxSize = 64 << 10
 
 // Project is the file's settings for one environment. A list is nil if its key is absent.
 type Project struct {
-	Paths, Exclude, Functions, Owns []string
-	Schemas                         string
-	Vars                            map[string]string
-	Server, Registry, Connect       string
-	Version                         syntax.Version
+	Paths, Context, Exclude, Functions, Owns []string
+	Schemas                                  string
+	Vars                                     map[string]string
+	Server, Registry, Connect                string
+	Version                                  syntax.Version
 }
 
 // Parse reads a project file. environment may be "". Every error but that of an unknown
@@ -55,7 +55,7 @@ func Parse(text, environment string) (*Project, error) {
 		r.read(&shared, document.Body, false)
 	}
 	chosen := shared
-	for _, name := range slices.Sorted(maps.Keys(r.environments)) { // a fault in any of them is one
+	for _, name := range r.names { // a fault in any of them is one
 		own := shared
 		own.Vars = maps.Clone(shared.Vars)
 		r.read(&own, r.environments[name], true)
@@ -65,7 +65,7 @@ func Parse(text, environment string) (*Project, error) {
 	}
 	if _, found := r.environments[environment]; !found && environment != "" && r.errs == nil {
 		return nil, fmt.Errorf("%s has no environment %q; it has: %s", FileName, environment,
-			cmp.Or(strings.Join(slices.Sorted(maps.Keys(r.environments)), ", "), "none"))
+			cmp.Or(strings.Join(slices.Sorted(slices.Values(r.names)), ", "), "none"))
 	}
 	return &chosen, errors.Join(r.errs...)
 }
@@ -73,6 +73,7 @@ func Parse(text, environment string) (*Project, error) {
 // reader walks the tree itself, so that a value such as 1.10 keeps its text and every fault has its place.
 type reader struct {
 	environments, anchors map[string]ast.Node
+	names                 []string // of the environments, in order, as an anchor comes before its use
 	errs                  []error
 }
 
@@ -89,7 +90,7 @@ func (r *reader) fail(at ast.Node, format string, args ...any) {
 }
 
 var (
-	sharedKeys      = []string{"paths", "exclude", "schemas", "functions", "owns", "vars"}
+	sharedKeys      = []string{"paths", "context", "exclude", "schemas", "functions", "owns", "vars"}
 	environmentKeys = []string{"server", "registry", "connect", "server-version"}
 )
 
@@ -115,6 +116,8 @@ func (r *reader) set(p *Project, key string, value ast.Node) {
 	switch key {
 	case "paths":
 		p.Paths = r.list(value, nil)
+	case "context":
+		p.Context = r.list(value, nil)
 	case "exclude":
 		p.Exclude = r.list(value, doublestar.ValidatePattern)
 	case "functions":
@@ -143,7 +146,9 @@ func (r *reader) set(p *Project, key string, value ast.Node) {
 		}
 		r.eachEntry(value, func(name string, _, value ast.Node) { p.Vars[strings.ToUpper(name)] = r.text(value) })
 	case "environments":
-		r.eachEntry(value, func(name string, _, value ast.Node) { r.environments[name] = value })
+		r.eachEntry(value, func(name string, _, value ast.Node) {
+			r.environments[name], r.names = value, append(r.names, name)
+		})
 	}
 }
 
@@ -164,6 +169,10 @@ func (r *reader) eachEntry(n ast.Node, visit func(key string, at, value ast.Node
 	case nil, *ast.NullNode, *ast.CommentGroupNode:
 	case *ast.MappingNode:
 		for _, entry := range n.Values {
+			if entry.Key.IsMergeKey() {
+				r.fail(entry.Key, "<< is not read; put what environments share at the top level")
+				continue
+			}
 			visit(r.text(entry.Key), entry.Key, r.resolve(entry.Value))
 		}
 	default:
@@ -175,7 +184,7 @@ func (r *reader) text(n ast.Node) string {
 	switch n := r.resolve(n).(type) {
 	case *ast.LiteralNode:
 		return n.Value.Value
-	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.MergeKeyNode:
+	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
 		return n.GetToken().Value
 	}
 	r.fail(n, "expected a single value")

@@ -1,7 +1,9 @@
 package route
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ksqldiff/ksqldiff/cluster"
 	"github.com/ksqldiff/ksqldiff/deps"
@@ -96,28 +98,47 @@ type ends struct{ sink, source string }
 
 func endsOf(d *engine.Definition) ends { return ends{d.Statement.Text(), d.Plan.Inputs[0].Name} }
 
+// likeness is what two spellings of one INSERT INTO have in common.
+type likeness struct {
+	ends
+	literals string
+}
+
+func likenessOf(d *engine.Definition) likeness {
+	var literals []string
+	d.Plan.Tree.Walk(func(n *ast.Node) bool {
+		if n.Kind == ast.String || n.Kind.IsNumber() {
+			literals = append(literals, n.Text())
+		}
+		return n.Kind != ast.DecimalType
+	})
+	return likeness{endsOf(d), strings.Join(literals, " ")}
+}
+
 // pairUnnamedInserts finds the INSERT INTO queries that are the same although their
 // keys, which follow the canonical text, are not.
 func (r *Routes) pairUnnamedInserts(standing []*Object) (partners map[*engine.Definition]*Object) {
-	// Past this many between two sources, the rest count as dropped and created.
-	const maxCandidates = 16
-	var candidates map[ends][]*Object
+	// Past this many that are alike, the rest count as dropped and created.
+	const maxCandidates = 64
+	var candidates map[likeness][]*Object
 	for _, o := range slices.Backward(standing) {
 		if o.Key.Query != "" && r.Desired.Lookup(o.Key) == nil {
-			history.Put(&candidates, endsOf(o.Old), append(candidates[endsOf(o.Old)], o))
+			like := likenessOf(o.Old)
+			history.Put(&candidates, like, append(candidates[like], o))
 		}
 	}
 	for _, d := range r.After.Definitions() {
 		if candidates == nil || d.Key.Query == "" || r.standing[d.Key] != nil {
 			continue
 		}
-		alike := candidates[endsOf(d)]
+		like := likenessOf(d)
+		alike := candidates[like]
 		at := slices.IndexFunc(alike[:min(len(alike), maxCandidates)], func(o *Object) bool {
 			return r.Compare(o.Old, d).Verdict == upgrade.Same
 		})
 		if at >= 0 {
 			history.Put(&partners, d, alike[at])
-			candidates[endsOf(d)] = slices.Delete(alike, at, at+1)
+			candidates[like] = slices.Delete(alike, at, at+1)
 		}
 	}
 	return partners
@@ -143,26 +164,30 @@ func (r *Routes) consultPrevious(o *Object) {
 	then := r.Comparer
 	then.After = r.previous
 	matched := then.Compare(o.Old, previous)
-	// A description, such as that of a type, may leave out what tells the two apart.
-	unshown := o.Old.Rebuilt && matched.Undecided
-	if matched.Verdict != upgrade.Same && !unshown || len(matched.Inexact)+len(o.Inexact) == 0 && !o.Undecided {
+	if matched.Verdict != upgrade.Same || len(matched.Inexact)+len(o.Inexact) == 0 && !o.Undecided {
 		return // after drift, the previous text says nothing about the server
 	}
 	written := r.compareWritten(previous, o.New)
-	if written.Verdict > o.Verdict || (written.Verdict == o.Verdict || unshown) && o.Undecided {
+	for _, change := range written.Settings {
+		if slices.Contains(o.Withheld, change.Path) {
+			o.Settings = append(o.Settings, change)
+		}
+	}
+	if written.Verdict > o.Verdict || written.Verdict == o.Verdict && o.Undecided {
 		written.Settings = o.Settings
 		o.Outcome, o.Was = written, previous
 	}
 }
 
 func (r *Routes) previousOf(o *Object) *engine.Definition {
-	if r.Previous == nil || r.Previous.Lookup(o.Node.Key) == nil {
+	key := cmp.Or(o.Node.Key, o.Key)
+	if r.Previous == nil || r.Previous.Lookup(key) == nil {
 		return nil
 	}
 	if r.previous == nil {
 		r.previous = r.Before.With(r.Previous)
 	}
-	return r.previous.Resolved(r.Previous.Lookup(o.Node.Key))
+	return r.previous.Resolved(r.Previous.Lookup(key))
 }
 
 func (r *Routes) compareWritten(previous, updated *engine.Definition) upgrade.Outcome {
@@ -204,38 +229,4 @@ func (r *Routes) Known(o *Object) *engine.Definition {
 		return r.previousOf(o)
 	}
 	return o.Old
-}
-
-// findFormers pairs each new object with one that the desired side lacks, and whose topic
-// or sink it takes over. That is how a rename looks, or an edit of an unnamed INSERT INTO.
-func (r *Routes) findFormers() {
-	var onTopic, onSink map[string]*Object
-	var between map[ends][]*Object
-	for _, o := range slices.Backward(r.Objects) {
-		switch {
-		case o.New != nil || o.Old == nil, r.Partial && r.whyRemoved(o) == "":
-		case o.IsInsert():
-			history.Put(&onSink, o.Sink, o)
-			history.Put(&between, endsOf(o.Old), append(between[endsOf(o.Old)], o))
-		case o.Topic != "" && (onTopic[o.Topic] == nil || o.Old.Plan != nil):
-			history.Put(&onTopic, o.Topic, o)
-		}
-	}
-	for _, o := range r.Objects {
-		switch {
-		case o.Stands():
-		case o.IsInsert():
-			o.Former = onSink[o.New.Statement.Text()]
-			if alike := between[endsOf(o.New)]; len(alike) > 0 {
-				o.Former, between[endsOf(o.New)] = alike[0], alike[1:]
-				o.Former.edited = true
-			}
-		case o.Key.Kind.IsSource() && (o.New.Plan != nil || !o.New.Source.Partial):
-			o.Former = onTopic[o.New.Source.Topic.Name] // else it writes nothing, and takes the topic's own schema
-		}
-		if o.Former != nil {
-			outcome := r.Recreated(o.Former.Old, o.New)
-			o.Rebuild, o.Was = &outcome, o.Former.Old
-		}
-	}
 }

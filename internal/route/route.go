@@ -87,8 +87,11 @@ type Object struct {
 	// could not be put back.
 	Cause    *Object
 	InTheWay bool
-	// Former is the object whose place a new one takes, as after a rename.
-	Former *Object
+	// Former is the object whose place a new one takes, as after a rename, and Successor
+	// the one that takes this one's.
+	Former, Successor *Object
+	// EarlierQuery is what wrote to the topic that its query is new on, if that is not Was.
+	EarlierQuery *engine.Definition
 	// edited marks an INSERT INTO whose two ends a new one has.
 	edited bool
 }
@@ -158,6 +161,7 @@ func Find(current, desired *script.Script, opts Options) (*Routes, error) {
 	}
 	r.avoidConstraintCycles()
 	r.takeDependantsAlong()
+	r.findEarlierQueries()
 	return r, nil
 }
 

@@ -2,9 +2,11 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/lazy"
 )
 
 // Redacted stands in for a value that may be secret.
@@ -29,8 +31,20 @@ var harmless = func() map[string]bool {
 func InConnector(property *ast.Node) bool {
 	key, text := property.Text(), property.Operand().Text()
 	fromProvider := strings.HasPrefix(text, "${") && strings.HasSuffix(text, "}") && strings.Count(text, "}") == 1
-	return !harmless[strings.ToLower(key)] && !fromProvider && InSetting(key, text)
+	if harmless[strings.ToLower(key)] || fromProvider {
+		return false
+	}
+	return InSetting(key, text) || connectorName().MatchString(key) || !plainValue().MatchString(text) ||
+		slices.ContainsFunc(longWord().FindAllString(text, -1), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
 }
+
+var (
+	connectorName = lazy.Regexp(`(?i)(^|[._-])(pass|pw|pin|sas|dsn)($|[._-])|keyfile|webhook|private|connection[._-]?string`)
+	// Words, lists, patterns, and URLs with no user and no query.
+	plainValue = lazy.Regexp(`^[\pL\pN\s_.,:/*+()\[\]{}$\\|^'-]*$`)
+	// With a digit in it, this is more likely a token than a name.
+	longWord = lazy.Regexp(`[A-Za-z0-9]{16,}`)
+)
 
 // Value returns a connector's property value as KSQL, redacted unless its key is
 // known to be harmless.

@@ -94,18 +94,35 @@ func Padding(name string, dataType *ast.Node) *ast.Node {
 	return ast.NewNode(ast.Item, name, ast.NewNode(ast.Cast, "", ast.NewNode(ast.Null, "NULL"), dataType))
 }
 
-// removePadding takes such items off the end of a stored select list, unless desired has them.
-func removePadding(stored, desired *ast.Node) {
-	items := slices.Collect(stored.Children())
+// paddingOf splits such items off the end of a select list.
+func paddingOf(selected *ast.Node) (items, padding []*ast.Node) {
+	items = slices.Collect(selected.Children())
 	kept := len(items)
 	for ; kept > 1; kept-- {
 		last := items[kept-1]
-		padding := last.Kind == ast.Item && last.Operand().Kind == ast.Cast && last.Operand().Operand().Kind == ast.Null
-		if !padding || desired.Find(func(n *ast.Node) bool { return n.Kind == ast.Item && n.Text() == last.Text() }) != nil {
+		if last.Kind != ast.Item || last.Operand().Kind != ast.Cast || last.Operand().Operand().Kind != ast.Null {
 			break
 		}
 	}
-	if kept < len(items) {
-		stored.SetChildren(items[:kept]...)
+	return items[:kept:kept], items[kept:]
+}
+
+// padding gives a stored select list the padding that desired has.
+func (e *Reconciler) padding(stored, desired *ast.Node) {
+	has := func(selected, item *ast.Node) bool {
+		return selected.Find(func(n *ast.Node) bool { return n.Kind == ast.Item && n.Text() == item.Text() }) != nil
 	}
+	items, storedPadding := paddingOf(stored)
+	for _, item := range storedPadding {
+		if has(desired, item) {
+			items = append(items, item)
+		}
+	}
+	_, desiredPadding := paddingOf(desired)
+	for _, item := range desiredPadding {
+		if e.NullIsAbsence && !has(stored, item) {
+			items = append(items, item.Clone())
+		}
+	}
+	stored.SetChildren(items...)
 }

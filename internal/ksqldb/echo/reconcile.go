@@ -26,6 +26,9 @@ type Reconciler struct {
 	// ColumnsKnown that it will settle inferred columns, and Expands a custom type.
 	Resolvable, ColumnsKnown bool
 	Expands                  func(customType string) bool
+	// SinkKnown says that an INSERT INTO has been checked against its sink, and NullIsAbsence
+	// that a record there reads the same with a NULL at its end as without.
+	SinkKnown, NullIsAbsence bool
 
 	// Reporting asks for Inexact, and for lists to be aligned where their lengths differ.
 	Reporting bool
@@ -63,8 +66,8 @@ func (e *Reconciler) Reconcile(stored, desired *ast.Node) {
 		e.spelling(stored, desired)
 		e.properties(stored, desired)
 	}
-	if stored.Kind == ast.InsertInto && desired.Kind == ast.InsertInto {
-		removePadding(stored.Clause(ast.Select), desired.Clause(ast.Select))
+	if stored.Kind == ast.InsertInto && desired.Kind == ast.InsertInto && e.SinkKnown {
+		e.padding(stored.Clause(ast.Select), desired.Clause(ast.Select))
 	}
 	if stored.Kind != ast.CreateConnector {
 		e.children(stored, desired)

@@ -191,6 +191,9 @@ func (w *World) add(d *Definition, earlier *World, arena *Arena) {
 		w.sources[d.Key.Name], w.topics[d.Source.Topic.Name] = d, &d.Source.Topic
 		return
 	case identity.Type:
+		if d.Rebuilt { // its text fills the holes of the server's description with guesses
+			d.Type = w.types[d.Key.Name]
+		}
 		history.Put(&w.types, d.Key.Name, d.Type)
 	case identity.Insert:
 		history.Put(&w.inserts, d.Statement.Text(), true)

@@ -35,9 +35,11 @@ type Query struct {
 	// the names and keys of the columns are certain.
 	Exact   bool
 	Grouped bool
-	// Narrowed says that a * stands for fewer columns than its source has by now,
-	// since the script amends that source later.
+	// Narrowed says that its text would mean something else by now, since the script amends a
+	// source later: a * stands for fewer columns, or a column is no longer one source's alone.
 	Narrowed bool
+	// owned gives the alias of that one source, by column.
+	owned map[string]string
 }
 
 // Input is a source that a query reads.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
+	"github.com/ksqldiff/ksqldiff/internal/history"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/naming"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 )
@@ -67,7 +69,27 @@ func (a *analysis) readFrom() {
 	}
 }
 
-func (a *analysis) ownerOf(column string) (found owner) {
+// ownerOf leaves out the sources that get the column only after the query, if one other has it.
+func (a *analysis) ownerOf(column string) owner {
+	found := a.presentOwnerOf(column)
+	if !found.ambiguous || a.world.script == nil || a.world.script.History.Saw[a.Statement.Node] == nil {
+		return found
+	}
+	var then owner
+	for i, input := range a.Inputs {
+		if cmp.Or(a.sourceAsSeen(input.Name), input.Source).Column(column) != nil {
+			then = owner{&a.Inputs[i], then.input != nil}
+		}
+	}
+	if then.input == nil || then.ambiguous {
+		return found
+	}
+	a.Narrowed = true
+	history.Put(&a.owned, column, then.input.Alias)
+	return then
+}
+
+func (a *analysis) presentOwnerOf(column string) (found owner) {
 	if a.owners != nil {
 		return a.owners[column]
 	}

@@ -187,15 +187,25 @@ func withoutAdded(columns []Column, now, then *ast.Node) (kept []Column) {
 	return kept
 }
 
-// ExpandedSelect returns the query's select list with each * written out.
-func (q *Query) ExpandedSelect() []*ast.Node {
+// SpellOut rewrites a copy of the query's statement so that it means the same however its
+// sources grow: each * is written out, and what has become ambiguous is qualified.
+func (q *Query) SpellOut(statement *ast.Node) {
 	items := make([]*ast.Node, len(q.Items))
 	for i, item := range q.Items {
-		if item.Node.Kind == ast.Item || item.IsStar() {
+		switch {
+		case item.IsStar(), item.Node.Kind == ast.Item && q.owned[item.Name] == "":
 			items[i] = item.Node.Clone()
-		} else {
+		case item.Node.Kind == ast.Item:
+			items[i] = ast.NewNode(ast.Item, item.Name, item.Node.Operand().Clone())
+		default:
 			items[i] = ast.NewNode(ast.Item, item.Name, item.Value.Clone())
 		}
 	}
-	return items
+	statement.Clause(ast.Select).SetChildren(items...)
+	statement.Query().Walk(func(n *ast.Node) bool {
+		if n.Kind == ast.Column && n.Qualifier() == "" && q.owned[n.Text()] != "" {
+			n.SetOperand(ast.NewNode(ast.Name, q.owned[n.Text()]))
+		}
+		return true
+	})
 }

@@ -51,7 +51,7 @@ func (c *comparison) run(spelledAlike bool) {
 		case !c.Exact && !spelledAlike:
 			c.assume("only a catalog can show that the two spellings mean the same")
 		default:
-			c.Outcome = Outcome{Inexact: c.Inexact, Settings: c.Settings, Resized: c.Resized}
+			c.Outcome = Outcome{Inexact: c.Inexact, Settings: c.Settings, Withheld: c.Withheld, Resized: c.Resized}
 			return
 		}
 		c.changeNodes("text", c.old.Statement.Node, c.updated.Statement.Node)

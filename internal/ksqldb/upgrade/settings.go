@@ -7,7 +7,6 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/connect"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
 	"github.com/ksqldiff/ksqldiff/internal/secret"
 )
@@ -57,22 +56,25 @@ func (e entry) part() part {
 	return part{text: ast.QuoteString(e.value)}
 }
 
-// settingChanges compares what SET had in force for two queries.
-func (c *Comparer) settingChanges(old, updated *engine.Definition) (changes []Change) {
+// settings compares what SET had in force for two queries.
+func (c *comparison) settings() {
+	old, updated := c.old, c.updated
 	var withheld []string
 	if len(old.QueryIDs) > 0 && c.Before.Query(old.QueryIDs[0]) != nil {
 		withheld = c.Before.Query(old.QueryIDs[0]).Withheld
 	}
 	if old.Plan == nil || updated.Plan == nil || withheld == nil && maps.Equal(old.Settings, updated.Settings) {
-		return nil
+		return
 	}
 	eachPair(entries(old.Settings, withheld), entries(updated.Settings, nil), func(e entry) string { return e.name },
 		func(name string, before, after entry) {
-			if before != after && (!before.withheld || after.name == "") {
-				changes = append(changes, newChange(Changed, SettingPath+name, before.part(), after.part()))
+			if before.withheld && after.name != "" {
+				c.Withheld = append(c.Withheld, SettingPath+name)
+				c.Inexact = append(c.Inexact, "its setting "+ast.QuoteString(name)+" may be secret, and so is not read")
+			} else if before != after {
+				c.Settings = append(c.Settings, newChange(Changed, SettingPath+name, before.part(), after.part()))
 			}
 		})
-	return changes
 }
 
 // SettingPath starts the path of a change to what SET had in force.

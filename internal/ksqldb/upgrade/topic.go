@@ -39,6 +39,8 @@ func (c *comparison) topicGate() {
 			key == property.Retention && !windowRetention(c.old).Equal(windowRetention(c.updated))
 		switch {
 		case !written && query == nil, key == property.Replicas && needs[i] == 1, key == property.Retention && !checksRetention:
+		case touched && written && key == property.Retention && needs[i] == property.DefaultRetentionMS:
+			c.assumeDefaults(existing.Name)
 		case touched && (written || c.resized[i] || !c.Observed && query.Inputs[0].Source == nil):
 			c.suspect(NewTopic, "it is not known whether the topic "+existing.Name+" has the "+key+" that the statement needs")
 		case touched || c.Observed && !written && query.Inputs[0].Source == nil:

@@ -42,6 +42,8 @@ type Outcome struct {
 
 	Assumes, Inexact  []string
 	Changes, Settings []Change
+	// Withheld holds the paths of the settings whose stored values are not known.
+	Withheld []string
 	// Resized says that the topic has been changed behind a statement that has not.
 	Resized bool
 
@@ -99,7 +101,7 @@ func (c *Comparer) Note(key identity.Key, outcome *Outcome) {
 // Compare works out the outcome for one object.
 func (c *Comparer) Compare(old, updated *engine.Definition) Outcome {
 	x := comparison{Comparer: c, stored: old, old: old, updated: updated}
-	x.Settings = c.settingChanges(old, updated)
+	x.settings()
 	if old.Source != nil && old.Source == updated.Source { // the engine found nothing to work out anew
 		return x.Outcome
 	}
@@ -110,7 +112,7 @@ func (c *Comparer) Compare(old, updated *engine.Definition) Outcome {
 	if alike && (!c.Exact || !c.Observed && !c.usesChanged(updated) && !c.restsOnMore(old) && !c.restsOnMore(updated)) {
 		return x.Outcome
 	}
-	x.unsure = old.Rebuilt || alike && slices.ContainsFunc(updated.Inputs(), func(input engine.Input) bool {
+	x.unsure = old.Rebuilt && old.Source != nil || alike && slices.ContainsFunc(updated.Inputs(), func(input engine.Input) bool {
 		outcome := c.changed[identity.SourceSlot(input.Name)]
 		return outcome != nil && outcome.Undecided
 	})
@@ -188,6 +190,9 @@ func (c *comparison) reconcile() {
 	e.Resolvable = c.Exact && stored.Plan != nil && stored.Plan.Exact && desired.Plan != nil && desired.Plan.Exact
 	e.ColumnsKnown = c.After.Schemas != nil && desired.Source != nil && !desired.Source.Partial && !desired.Source.Observed
 	e.Expands = c.expands
+	if sink := c.After.Source(desired.Statement.Text()); sink != nil && desired.Key.Kind == identity.Insert {
+		e.SinkKnown, e.NullIsAbsence = true, !property.FormatNamed(sink.Layout.Value.Name).Positional
+	}
 	clone := *stored.Definition
 	clone.Statement.Node = stored.Statement.Clone()
 	e.Reconcile(clone.Statement.Node, desired.Statement.Node)
@@ -195,11 +200,14 @@ func (c *comparison) reconcile() {
 		clone.Statement.RemoveProperties(func(key, _ string) bool { return key == property.WrapSingleValue })
 		clone.Settings = desired.Settings // a plan writes out what SET says, since the stored text would not show it
 	}
-	c.Inexact = e.Inexact
+	c.Inexact = append(c.Inexact, e.Inexact...)
 	if stored.Rebuilt {
 		c.Inexact = append(c.Inexact, "the server keeps no text for it, and its description leaves things out")
 	}
 	c.old = c.Before.ResolveStored(&clone, nil)
+	if stored.Rebuilt {
+		c.old.Type = stored.Type
+	}
 }
 
 func (c *Comparer) expands(customType string) bool {
