@@ -33,7 +33,14 @@ func TestHazardsFollowColumnsAndTopics(t *testing.T) {
 		latest   = "UNSET 'auto.offset.reset';"
 		insert   = "INSERT INTO m WITH (query_id='q') SELECT k, c AS amount, c AS other FROM r WHERE c > 1;"
 		joined   = "CREATE STREAM m AS SELECT s.k AS k, a AS amount FROM s JOIN t ON s.k = t.k WHERE a > 1;"
-		rows     = "CREATE TABLE f AS SELECT * FROM t WHERE n > 1;"
+		timed    = "CREATE STREAM m WITH (timestamp='ts') AS SELECT k, a AS amount, CAST(1 AS BIGINT) * b AS ts FROM s;"
+		windowed = "CREATE TABLE total AS SELECT k, SUM(amount) n FROM m WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k;"
+		exploded = "CREATE STREAM p AS SELECT k, amount AS more, EXPLODE(GENERATE_SERIES(1, other)) i FROM m;" + farSum
+		lowerSum = "CREATE TABLE total AS SELECT k, SUM(`amount`) n FROM d GROUP BY k;"
+		ofTables = "CREATE TABLE u (k STRING PRIMARY KEY, x INT) WITH (kafka_topic='u', value_format='JSON', partitions=2);" +
+			"CREATE TABLE f AS SELECT t.k, x FROM t JOIN u ON t.k = u.k WHERE t.n > 1;" +
+			"CREATE TABLE total AS SELECT x, COUNT(*) n FROM f GROUP BY x;"
+		rows = "CREATE TABLE f AS SELECT * FROM t WHERE n > 1;"
 	)
 	for _, test := range []struct{ name, old, from, to, want string }{
 		{"a column that is summed", middle + sum, "a AS amount", "a * 100 AS amount", "TOTAL:stale_state"},
@@ -49,6 +56,17 @@ func TestHazardsFollowColumnsAndTopics(t *testing.T) {
 		{"a restart from the start", earliest + joined + latest + sum, "a AS amount", "a AS amount, n", "M:state_lost M:offsets_reset TOTAL:offsets_reset"},
 		{"and from the end", joined + sum, "a AS amount", "a AS amount, n", "M:state_lost M:offsets_reset"},
 		{"a rebuild takes its readers along", middle + sum, "b AS other", "note AS other", "M:offsets_reset M:old_records_unreadable TOTAL:along TOTAL:state_lost TOTAL:offsets_reset"},
+		{"the column that gives a window its time", timed + windowed, "b AS ts", "b + 1 AS ts", "TOTAL:stale_state"},
+		{"which a plain total ignores", timed + sum, "b AS ts", "b + 1 AS ts", ""},
+		{"a column that is exploded", middle + exploded, "b AS other", "b + 1 AS other", "TOTAL:stale_state"},
+		{"a column in other letters", middle + strings.Replace(overlay, "amount", "`amount`", 1) + lowerSum, "a AS amount", "-a AS amount", "TOTAL:stale_state"},
+		{"a table's column", "CREATE TABLE f AS SELECT k, n + 1 AS m FROM t;", "n + 1", "n + 2", "F:stale_state"},
+		{"an aggregate takes a table's old rows back", ofTables, "t.n > 1", "t.n > 2",
+			"F:state_lost F:offsets_reset TOTAL:stale_state"},
+		{"a column appended to DELIMITED", "CREATE STREAM d (a INT) WITH (kafka_topic='d', value_format='DELIMITED');", "a INT", "a INT, b INT", "D:old_records_unreadable"},
+		{"a declared source's Avro", "CREATE STREAM d (a INT) WITH (kafka_topic='d', value_format='AVRO');", "a INT", "a STRING", "D:old_records_unreadable D:schema_may_be_refused"},
+		{"a DROP of what was never defined", middle, ";", "; DROP TABLE theirs;", "THEIRS:object_dropped"},
+		{"and of what was", middle, ";", "; CREATE STREAM x AS SELECT * FROM s; DROP STREAM x;", ""},
 		{"a table's filter", rows, "n > 1", "n > 2", "F:stale_state"},
 		{"a connector that reads a replay", earliest + joined + "CREATE SINK CONNECTOR c WITH ('topics'='M');", "a > 1", "a > 2", "M:state_lost M:offsets_reset C:offsets_reset"},
 		{"a renamed sink with two Avro keys", "CREATE TABLE one WITH (kafka_topic='x', format='AVRO') AS SELECT a, b, COUNT(*) n FROM s GROUP BY a, b;",
@@ -68,6 +86,36 @@ func TestAHazardSaysWhichRecordsAreSkippedOrRepeated(t *testing.T) {
 		if !got.Restart || !strings.Contains(got.Hazards[1].Message, want) {
 			t.Errorf("%q: got %+v", prefix, got)
 		}
+	}
+}
+
+func TestATableIsReadFromItsStart(t *testing.T) {
+	got := only(must(diff.Compare(table("n, COUNT(*) c FROM t GROUP BY n"), table("n, COUNT(*) c FROM t WHERE n > 0 GROUP BY n"), withSources)))
+	if !got.Restart || !strings.Contains(got.Hazards[1].Message, "from the start") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWhatIsNeitherInPlaceNorARestart(t *testing.T) {
+	const sum = "k, SUM(a) n FROM s "
+	for _, test := range []struct {
+		name, old, updated string
+		restart            bool
+	}{
+		{"a new HAVING", table(sum + "GROUP BY k"), table(sum + "GROUP BY k HAVING SUM(a) > 1"), true},
+		{"another window size", table(sum + "WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k"), table(sum + "WINDOW TUMBLING (SIZE 2 HOURS) GROUP BY k"), false},
+		{"a second key", "CREATE STREAM o (k INT KEY, v INT) WITH (kafka_topic='o', format='JSON');",
+			"CREATE STREAM o (k INT KEY, v INT, j INT KEY) WITH (kafka_topic='o', format='JSON');", false},
+	} {
+		if got := only(must(diff.Compare(test.old, test.updated, withSources))); got.Verdict != diff.Recreate || got.Restart != test.restart {
+			t.Errorf("%s: got %+v", test.name, got)
+		}
+	}
+}
+
+func TestAnExtraNullMatchesOnlyWhereTheSinkIsKnown(t *testing.T) {
+	if must(diff.Matches("INSERT INTO b SELECT x FROM s;", "INSERT INTO b SELECT x, CAST(NULL AS INT) AS z FROM s;")) {
+		t.Error("it matches")
 	}
 }
 

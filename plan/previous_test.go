@@ -3,6 +3,7 @@ package plan_test
 import (
 	"testing"
 
+	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/syntax"
@@ -19,4 +20,17 @@ func TestThePreviousScriptsShowTheKeyOfATypesMap(t *testing.T) {
 			t.Errorf("%s gives %v, %v; want %d steps", desired, p, err, steps)
 		}
 	}
+}
+
+func TestThePreviousScriptsShowWhatAServerDoesNot(t *testing.T) {
+	const secretSet = "SET 'ksql.streams.sasl.x'='old'; "
+	previous := func(text string) []plan.Option { return []plan.Option{plan.WithPrevious(parse(t, text))} }
+	drop := func(s *ksqltest.Server) error { return s.Exec("DROP STREAM b") }
+	play(t, []scenario{
+		{name: "a rotated secret", live: a + secretSet + b, desired: a + "SET 'ksql.streams.sasl.x'='new';" + b,
+			opts: previous(a + secretSet + b), want: "replace B", sends: "'new'"},
+		{name: "a query that has gone missing", live: a + b, drift: drop, desired: a + fromStart + b,
+			opts: previous(a + b), want: "create B !offsets_reset"},
+		{name: "and without them", live: a + b, drift: drop, desired: a + fromStart + b, want: "create B ?unchecked:B"},
+	})
 }

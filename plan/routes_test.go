@@ -140,7 +140,7 @@ func TestWhatTheScriptsAskForHappens(t *testing.T) {
 		{name: "with nothing else", live: a + b, desired: "DROP STREAM b;", want: "drop B !object_dropped !topic_orphaned ?unmanaged:A"},
 		{name: "undone by a CREATE", live: a + b, desired: a + "DROP STREAM b;" + b},
 		{name: "of what is still used", live: a + b, desired: "DROP STREAM a;" + b, err: plan.ErrInvalid, want: "removed at 1:1"},
-		{name: "of another team's", live: a + z, desired: a + "DROP STREAM z;", opts: owning("a*")},
+		{name: "of another team's", live: a + z, desired: a + "DROP STREAM z;", opts: owning("a*"), want: "?omitted:Z"},
 		{name: "a prune keeps to what is owned", live: a + b + z + c, desired: a + b, opts: owning("A", "B", "C"), want: "drop C !object_dropped !topic_orphaned"},
 		{name: "and leaves another team's INSERT INTO", live: a + b + z + zToB, desired: a + b, opts: owning("A", "B")},
 		{name: "and the history of migrations", live: a + history, desired: a, opts: prune(), want: "?unmanaged:MIGRATION_EVENTS"},

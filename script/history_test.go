@@ -70,7 +70,7 @@ func TestRemovalsNameTheStatementThatEndedAnObject(t *testing.T) {
 func TestDeleteTopicIsRememberedThoughTheCreateIsRepeated(t *testing.T) {
 	s := migrations(a+b, "DROP STREAM b;\nDROP STREAM a DELETE TOPIC;"+a)
 	expect(t, definitions(s), a)
-	if all := s.History.TopicDeletions; len(all) != 1 || all[0].Position().String() != "V2.sql:2:1" {
+	if all := s.History.TopicDeletions; len(all) != 1 || all[0].By.Position().String() != "V2.sql:2:1" {
 		t.Errorf("got %v", all)
 	}
 }

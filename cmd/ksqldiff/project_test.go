@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/client"
@@ -188,4 +189,19 @@ func TestReviewSeesVariablesAndSchemasChange(t *testing.T) {
 	s.expect(0, "No definition has changed", "", "review --base HEAD --env prod")
 	replaceIn(t, "schemas/shop.orders-value.avsc", `{"name": "total", "type": "double"}`, couponField)
 	s.expect(0, "+ COUPON STRING", "", "review --base HEAD --var minimum=0")
+}
+
+func TestAnExcludedPathIsReadWhereItIsAskedFor(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.CopyFS(".", fstest.MapFS{
+		"ksqldiff.yaml": {Data: []byte("paths: .\nexclude: [other]\ncontext: other")},
+		"other/s.sql":   {Data: []byte("create stream s (v int) with (kafka_topic='s', value_format='JSON');")},
+		"own.sql":       {Data: []byte("CREATE STREAM o AS SELECT w FROM s;\n")},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	s := session{t: t}
+	s.expect(1, "S has no column W", "", "check")
+	s.expect(2, "1 drop", "", "diff other .")
+	s.expect(0, "", "", "fmt -l other/s.sql")
 }

@@ -41,6 +41,13 @@ func TestAnEnvironmentOverridesKeysAndMergesVariables(t *testing.T) {
 	}
 }
 
+func TestAnAnchorServesAnyLaterEnvironment(t *testing.T) {
+	got, err := project.Parse("environments:\n  prod: {vars: &v {a: 1}}\n  dev: {vars: *v}", "dev")
+	if err != nil || got.Vars["A"] != "1" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestAFaultHasItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"path: [a]":                                          `1:1: unknown key "path"; did you mean paths?`,

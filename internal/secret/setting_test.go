@@ -19,7 +19,7 @@ func check(t *testing.T, want bool, settings ...string) {
 
 func TestOrdinarySettingsAreShown(t *testing.T) {
 	check(t, false, "auto.offset.reset earliest", "ksql.persistence.default.format.key JSON",
-		"processing.guarantee exactly_once_v2", "ksql.schema.registry.url https://registry")
+		"ksql.functions.collect_list.limit 10", "processing.guarantee exactly_once_v2", "ksql.schema.registry.url https://registry")
 }
 
 func TestCredentialsAreSecret(t *testing.T) {
