@@ -54,7 +54,8 @@ func (r *runner) probed(ctx context.Context, state *cluster.State, step plan.Ste
 		return offsets
 	}
 	input, _ := state.Source(query.Sources[0])
-	if input.Kind != cluster.Stream || slices.ContainsFunc(offsets, func(o cluster.Offset) bool { return o.Topic == input.Topic }) {
+	if input.Kind != cluster.Stream ||
+		slices.ContainsFunc(offsets, func(o cluster.Offset) bool { return o.Topic == input.Topic }) {
 		return offsets
 	}
 	whole := cluster.Offset{Topic: input.Topic}

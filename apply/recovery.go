@@ -107,7 +107,9 @@ func (e *execution) putBack(ctx context.Context) error {
 		return fmt.Errorf("what was dropped could not all be put back: %w", err)
 	}
 	restored := func(s plan.Step) bool {
-		return s.Group == group && slices.ContainsFunc(e.Restored, func(r plan.Step) bool { return r.ID.Slot() == s.ID.Slot() })
+		return s.Group == group && slices.ContainsFunc(e.Restored, func(r plan.Step) bool {
+			return r.ID.Slot() == s.ID.Slot()
+		})
 	}
 	e.Undone = slices.DeleteFunc(slices.Clone(e.Done), func(s plan.Step) bool { return !restored(s) })
 	e.Done = slices.DeleteFunc(e.Done, restored)

@@ -204,7 +204,9 @@ func (e *execution) send(ctx context.Context, steps []plan.Step) error {
 
 // stopCopies stops the copies of new INSERT INTO queries that another apply has started too.
 func (e *execution) stopCopies(ctx context.Context) error {
-	started := slices.DeleteFunc(slices.Clone(e.Done), func(s plan.Step) bool { return s.Action != deps.Create || s.ID.Query == "" })
+	started := slices.DeleteFunc(slices.Clone(e.Done), func(s plan.Step) bool {
+		return s.Action != deps.Create || s.ID.Query == ""
+	})
 	if len(started) == 0 {
 		return nil
 	}

@@ -35,7 +35,9 @@ func compareScripts(old, updated *script.Script, routing route.Options) (*Report
 		report.noteDrop(routes, h)
 	}
 	// Of a server's connectors, a comparison knows only those that Kafka Connect has described.
-	report.Objects = slices.DeleteFunc(report.Objects, func(o Object) bool { return o.Verdict == Drop && o.At == syntax.Position{} })
+	report.Objects = slices.DeleteFunc(report.Objects, func(o Object) bool {
+		return o.Verdict == Drop && o.At == syntax.Position{}
+	})
 	if len(old.Definitions)+len(updated.Definitions) == 0 {
 		report.StatementsDiffer = !slices.EqualFunc(old.History.Others, updated.History.Others,
 			func(a, b ast.Statement) bool { return a.Equal(b.Node) })

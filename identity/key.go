@@ -53,7 +53,8 @@ func KeyOf(sql string, opts ...syntax.Option) (Key, error) {
 		if kind == "" {
 			return Key{}, errors.New("the statement is about no stream, table, type, connector or INSERT INTO query")
 		}
-		return Key{Kind: Kind(kind), Name: strings.Clone(name), Query: query}, nil // the tree's memory is about to be reused
+		// The tree's memory is about to be reused.
+		return Key{Kind: Kind(kind), Name: strings.Clone(name), Query: query}, nil
 	})
 }
 

@@ -29,7 +29,8 @@ func (p *planner) placeAsserts(creations []task) []task {
 	for _, assert := range p.desired.History.Asserts {
 		waiter, next := readers[assertedTopic(assert.Node)], p.routes.Defined(assert.Next)
 		// One that stands before its topic's source was not meant for that, nor is a denial.
-		if waiter == nil || assert.WordAfter("NOT") != nil || next == nil || p.desired.Index(waiter.Key) < p.desired.Index(next.Key) {
+		if waiter == nil || assert.WordAfter("NOT") != nil || next == nil ||
+			p.desired.Index(waiter.Key) < p.desired.Index(next.Key) {
 			waiter = next
 		}
 		switch {
@@ -48,7 +49,8 @@ func (p *planner) placeAsserts(creations []task) []task {
 			needs = append(needs, identity.Key{Kind: deps.Topic, Name: t.New.Source.Topic.Name})
 		}
 		isSink := t.Key.Kind == identity.Connector && !connect.IsSource(t.New.Statement.Node)
-		if p.asserts[t.Object] == nil && !isSink && !slices.ContainsFunc(needs, func(slot identity.Key) bool { return waits[slot] }) {
+		if p.asserts[t.Object] == nil && !isSink &&
+			!slices.ContainsFunc(needs, func(slot identity.Key) bool { return waits[slot] }) {
 			first = append(first, t)
 			continue
 		}

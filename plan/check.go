@@ -83,7 +83,8 @@ func (p *planner) checkLacked() {
 	for _, o := range p.routes.Objects {
 		switch {
 		case o.IsLeftOver() && (o.InTheWay || p.routes.Defined(identity.SourceSlot(o.Sink)) != nil):
-			p.stop(ErrInTheWay, "%s is still closing, which apply waits for; if it stays, remove it with --drop", o.Describe())
+			p.stop(ErrInTheWay, "%s is still closing, which apply waits for; if it stays, remove it with --drop",
+				o.Describe())
 		case o.InTheWay:
 			p.stop(ErrInTheWay, "the scripts do not define %s, so it could not be put back, but %s; %s",
 				o.Describe(), o.Why, p.remedy(o))
@@ -136,7 +137,8 @@ func (p *planner) checkNeeds(o *route.Object) {
 	}
 	for _, slot := range o.New.Needs() {
 		if needed := p.routes.Standing(slot); needed != nil && needed.Removed && needed.New == nil && !needed.InTheWay {
-			p.stopAt(o, ErrInvalid, "%s needs %s, which would be dropped, as %s; define it in the scripts", o.Key, needed.Key, needed.Why)
+			p.stopAt(o, ErrInvalid, "%s needs %s, which would be dropped, as %s; define it in the scripts",
+				o.Key, needed.Key, needed.Why)
 		}
 	}
 }

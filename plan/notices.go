@@ -96,7 +96,8 @@ func (p *planner) reportLacked(o *route.Object) {
 	switch why := p.routes.WhyNeverPruned(o); {
 	case !p.routes.IsOwned(o):
 		if removal, scripted := p.desired.History.Removals[o.Key.Slot()]; scripted && removal.By.Node != nil {
-			p.notice(omitted, o.Key, "it is removed at %s, but stays, as the project does not own it", removal.By.Position())
+			p.notice(omitted, o.Key, "it is removed at %s, but stays, as the project does not own it",
+				removal.By.Position())
 		}
 	case why != "":
 		p.notice(unmanaged, o.Key, "the scripts do not define it, and %s is never pruned", why)
@@ -128,7 +129,8 @@ func (p *planner) reportReplaced(o *route.Object) {
 	for _, input := range o.Was.Inputs() {
 		kept := slices.ContainsFunc(o.New.Inputs(), func(now engine.Input) bool { return now.Name == input.Name })
 		if !kept && release.DropStopsQuery.In(p.routes.Before.Version) {
-			p.notice(remembered, o.Key, "the server will remember that it read %s, and drop that only along with it", input.Name)
+			p.notice(remembered, o.Key, "the server will remember that it read %s, and drop that only along with it",
+				input.Name)
 		}
 	}
 	if gap, topic := hazard.GapOf(p.routes, o); gap == hazard.Unknown && o.Action == deps.Replace {
@@ -144,7 +146,8 @@ func (p *planner) reportHealth() {
 			owners[id] = o
 		}
 		if o.Node.Incomplete && !o.Removed {
-			p.notice(incomplete, o.Key, "the server's description of it is incomplete; its topic %s may be missing", o.Topic)
+			p.notice(incomplete, o.Key, "the server's description of it is incomplete; its topic %s may be missing",
+				o.Topic)
 		}
 	}
 	for _, query := range p.state.Queries {

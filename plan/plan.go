@@ -68,7 +68,9 @@ func sameEffect(a, b Step) bool {
 		maps.DeleteFunc(others, isOffsetReset)
 	}
 	return a.Action == b.Action && a.ID == b.ID && a.SQL == b.SQL && maps.Equal(own, others) &&
-		slices.EqualFunc(a.Changes, b.Changes, func(x, y diff.Change) bool { return x.Path == y.Path && x.Old == y.Old && x.New == y.New })
+		slices.EqualFunc(a.Changes, b.Changes, func(x, y diff.Change) bool {
+			return x.Path == y.Path && x.Old == y.Old && x.New == y.New
+		})
 }
 
 // Step is one statement. Its fields are safe to show.

@@ -73,7 +73,8 @@ func (p *Plan) Progress(steps []Step, state *cluster.State) (done int, err error
 		switch step.Action {
 		case deps.Terminate:
 			removedAt[was] = i + 1
-			shown = now.Before.Query(step.QueryID) == nil || step.ID.Kind == identity.Insert && (is == nil || isAnother(was, is))
+			shown = now.Before.Query(step.QueryID) == nil ||
+				step.ID.Kind == identity.Insert && (is == nil || isAnother(was, is))
 			traceless = is != nil && isReached(is, step) && step.ID.Kind == identity.Insert && step.ID.Query == ""
 		case deps.Drop:
 			removedAt[was] = i + 1

@@ -140,7 +140,8 @@ func (p *planner) orderRemovals(tied groups) ([]task, error) {
 		}
 	}
 	for _, key := range order.Uncertain {
-		p.notice(incomplete, key, "the server did not say all that blocks its DROP, and refuses it if a source that stays once read it")
+		p.notice(incomplete, key,
+			"the server did not say all that blocks its DROP, and refuses it if a source that stays once read it")
 	}
 	return tasks, nil
 }

@@ -149,7 +149,8 @@ func (p *planner) pin(o *route.Object, statement *ast.Node) {
 	set(property.Replicas, int64(has.Replicas), has.Replicas < demanded.Replicas)
 	if o.New.ChecksRetention(p.routes.Before) {
 		set(property.Retention, has.RetentionMS,
-			has.RetentionMS != demanded.RetentionMS && (demanded.RetentionMS != 0 || has.RetentionMS != property.DefaultRetentionMS))
+			has.RetentionMS != demanded.RetentionMS &&
+				(demanded.RetentionMS != 0 || has.RetentionMS != property.DefaultRetentionMS))
 	}
 	if written != nil {
 		p.notice(pinned, o.Key, "it is sent with %s to suit its topic %s; write that in the script too, "+

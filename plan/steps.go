@@ -175,7 +175,8 @@ func (w *writer) create(o *route.Object) {
 		w.seed(o)
 	}
 	if w.topics.unjudged[o.Key.Slot()] {
-		w.notice(unchecked, o.Key, "no dry run can judge it, as it rests on a topic or a schema that the plan has yet to make")
+		w.notice(unchecked, o.Key,
+			"no dry run can judge it, as it rests on a topic or a schema that the plan has yet to make")
 		for _, step := range w.steps[first:] {
 			if step.texts != nil {
 				step.texts.dryRun = ""

@@ -11,7 +11,8 @@ func (b *builder) drop(n *ast.Node) {
 	key := keyOf(n)
 	existing := b.Lookup(key)
 	if existing != nil && existing.Key != key {
-		b.fail(finding.BadDrop, n, "%s cannot be dropped: it is %s, at %s", key, existing.Key, existing.Statement.Position())
+		b.fail(finding.BadDrop, n, "%s cannot be dropped: it is %s, at %s", key,
+			existing.Key, existing.Statement.Position())
 		return
 	}
 	removal := history.Removal{Key: key, By: b.statement(n)}

@@ -197,7 +197,8 @@ func canFinish(result apply.Result, err error) bool {
 	denied := errors.As(err, &failed) && failed.StatusCode < http.StatusInternalServerError
 	unsentRows := len(result.Pending) > 0 && result.Pending[0].Action == deps.Seed ||
 		slices.ContainsFunc(result.Unknown, func(s plan.Step) bool { return s.Action == deps.Seed })
-	return !errors.As(err, new(*client.RefusedError)) && !denied && !unsentRows && len(result.Pending)+len(result.Unknown) > 0
+	return !errors.As(err, new(*client.RefusedError)) && !denied && !unsentRows &&
+		len(result.Pending)+len(result.Unknown) > 0
 }
 
 func (a *app) listSteps(heading string, steps []plan.Step) {

@@ -27,7 +27,8 @@ func (a *app) planFlagsOf(cmd *cobra.Command) *planFlags {
 	f := &planFlags{outside: a.outsideOf(cmd).withCatalog().withServer()}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.from, "from", nil, "the `PATH` of the scripts last applied (repeatable)")
-	flags.BoolVar(&f.prune, "prune", false, "remove what the scripts do not define, but for connectors and the server's logs")
+	flags.BoolVar(&f.prune, "prune", false,
+		"remove what the scripts do not define, but for connectors and the server's logs")
 	flags.StringArrayVar(&f.taint, "taint", nil, "drop and create `NAME` though it is unchanged (repeatable)")
 	flags.StringArrayVar(&f.drop, "drop", nil, "only remove `NAME`; needs no PATH (repeatable)")
 	flags.BoolVar(&f.cascade, "cascade", false, "with --drop, also remove all that is defined from NAME")

@@ -74,7 +74,8 @@ func (r *rewriter) value(statement *Node, key string, value *Node) {
 // source's delimiter only if DELIMITED is typed in upper case.
 func (r *rewriter) format(statement *Node, name, delimiter string) string {
 	upper := r.upper(name)
-	if upper == property.Delimited && name != upper && statement.Child(Query) != nil && statement.Property(delimiter) == nil {
+	if upper == property.Delimited && name != upper && statement.Child(Query) != nil &&
+		statement.Property(delimiter) == nil {
 		return "delimited"
 	}
 	return upper

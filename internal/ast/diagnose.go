@@ -77,7 +77,8 @@ func (p *parser) expectedInList(closer tokenKind) {
 func (p *parser) contextHint() string {
 	for i := max(p.index-2, 1); i <= p.index; i++ {
 		before, t, after := p.tokens[i-1], p.tokens[i], p.tokens[i+1]
-		if t.kind == tokMinus && before.kind >= tokWord && before.end == t.start && t.end == after.start && after.kind >= tokInteger {
+		if t.kind == tokMinus && before.kind >= tokWord && before.end == t.start &&
+			t.end == after.start && after.kind >= tokInteger {
 			return "a name with a hyphen needs backticks, as in `my-name`"
 		}
 	}

@@ -391,7 +391,8 @@ func (p *parser) constructor() *Node {
 		p.next()
 		return p.enclosedList(n, tokLeftBracket, tokRightBracket, true, (*parser).expression)
 	}
-	if word == kwArray || p.peek(1) != tokLeftParen || p.peek(2) != tokRightParen && (word == kwMap || p.peek(3) != tokAssign) {
+	if word == kwArray || p.peek(1) != tokLeftParen ||
+		p.peek(2) != tokRightParen && (word == kwMap || p.peek(3) != tokAssign) {
 		return nil
 	}
 	n := p.node(Struct)

@@ -212,7 +212,8 @@ func (p *parser) open(text string) *syntax.Error {
 	}
 	if ascii := p.load(text); !ascii {
 		if invalid := firstInvalidUTF8(text); invalid >= 0 {
-			return p.errorf(int32(invalid), "the text is not valid UTF-8; save it as UTF-8, or as UTF-16 with a byte order mark")
+			return p.errorf(int32(invalid),
+				"the text is not valid UTF-8; save it as UTF-8, or as UTF-16 with a byte order mark")
 		}
 	}
 	return nil
@@ -285,7 +286,8 @@ func (r *Reader) failed(err *syntax.Error) *syntax.Error {
 	if r.failures > syntax.MaxErrors {
 		p := &r.parser
 		p.offset = len(p.text)
-		return p.errorf(p.tokens[0].start, "more than the limit of %d statements are broken; the rest is not read", syntax.MaxErrors)
+		return p.errorf(p.tokens[0].start, "more than the limit of %d statements are broken; the rest is not read",
+			syntax.MaxErrors)
 	}
 	return err
 }

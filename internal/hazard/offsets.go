@@ -47,7 +47,8 @@ func (a *assessor) startsAfresh(o *route.Object, former *engine.Definition) {
 		return
 	}
 	if holdsState(former) || holdsState(o.Was) {
-		a.add(o, StateLost, "What the query has aggregated, joined or materialized so far is discarded, and it starts again from empty.")
+		a.add(o, StateLost, "What the query has aggregated, joined or materialized so far is discarded, "+
+			"and it starts again from empty.")
 	}
 	const set = "SET '" + setting.OffsetReset + "'="
 	switch {
@@ -65,7 +66,8 @@ func (a *assessor) startsAfresh(o *route.Object, former *engine.Definition) {
 			" from the start, and so writes its results a second time. To start at the end instead, "+set+"'latest' before it.")
 	default:
 		a.add(o, OffsetsReset, "The new query reads "+ast.QuoteName(d.Plan.Inputs[0].Name)+
-			" from the start, and writes all its results to the new topic. To start at the end instead, "+set+"'latest' before it.")
+			" from the start, and writes all its results to the new topic. "+
+			"To start at the end instead, "+set+"'latest' before it.")
 	}
 }
 
@@ -76,10 +78,13 @@ func (a *assessor) keepsState(o *route.Object) {
 	}
 	before, after := o.Was.Plan, o.New.Plan
 	switch {
-	case before.Grouped && after.Grouped && (o.Refiltered || !slices.EqualFunc(before.Aggregates, after.Aggregates, (*ast.Node).Equal)):
-		a.add(o, StaleState, "The totals so far are kept, so results mix records counted under the old query with those under the new.")
+	case before.Grouped && after.Grouped &&
+		(o.Refiltered || !slices.EqualFunc(before.Aggregates, after.Aggregates, (*ast.Node).Equal)):
+		a.add(o, StaleState, "The totals so far are kept, "+
+			"so results mix records counted under the old query with those under the new.")
 	case o.Key.Kind == identity.Table && !after.Grouped && o.Refiltered:
-		a.add(o, StaleState, "The table keeps the rows that the old filter gave it. The new one applies to a key only when that is next updated.")
+		a.add(o, StaleState, "The table keeps the rows that the old filter gave it. "+
+			"The new one applies to a key only when that is next updated.")
 	case o.Key.Kind == identity.Table && !after.Grouped && o.Recomputed != nil:
 		a.add(o, StaleState, "The table keeps the values that the old query gave it, until each key is next updated.")
 	}

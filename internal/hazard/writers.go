@@ -105,7 +105,8 @@ func (a *assessor) connector(o *route.Object) {
 		}
 	}
 	if renamed {
-		a.add(o, OffsetsReset, "A connector's offsets belong to its name, so this one starts from the beginning and delivers everything again.")
+		a.add(o, OffsetsReset, "A connector's offsets belong to its name, "+
+			"so this one starts from the beginning and delivers everything again.")
 		if isSource {
 			a.replaying = append(a.replaying, o)
 		}

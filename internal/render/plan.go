@@ -24,7 +24,8 @@ func (s Style) Plan(w io.Writer, p *plan.Plan) {
 		fmt.Fprintf(w, "   %s\n", s.Paint(attribute, Visible(fmt.Sprintf(format, args...))))
 	}
 	for i, step := range p.Steps {
-		fmt.Fprintf(w, "%d. %s: %s\n", i+1, s.Paint(actionColors[step.Action], Visible(step.String())), Visible(step.Reason))
+		fmt.Fprintf(w, "%d. %s: %s\n", i+1, s.Paint(actionColors[step.Action], Visible(step.String())),
+			Visible(step.Reason))
 		for _, change := range step.Changes {
 			sides := slices.DeleteFunc([]string{change.Old, change.New}, func(text string) bool { return text == "" })
 			line(color.FgCyan, "@ %s %s: %s", change.Path, change.Action, strings.Join(sides, " => "))

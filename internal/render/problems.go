@@ -20,7 +20,8 @@ var severityColors = map[check.Severity]color.Attribute{check.Error: color.FgRed
 func (s Style) Problems(w *bufio.Writer, problems []check.Problem) {
 	for _, p := range problems {
 		tint := severityColors[p.Severity]
-		fmt.Fprintf(w, "%s: %s: %s [%s]\n", Visible(p.Position.String()), s.Paint(tint, string(p.Severity)), Visible(p.Message), p.Code)
+		fmt.Fprintf(w, "%s: %s: %s [%s]\n", Visible(p.Position.String()),
+			s.Paint(tint, string(p.Severity)), Visible(p.Message), p.Code)
 		line := []rune(strings.ReplaceAll(p.Source, "\t", " "))
 		if p.Source == "" || p.Column-1 > len(line) {
 			continue

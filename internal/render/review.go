@@ -118,7 +118,8 @@ func (r *Review) writeRisks(w *bufio.Writer) {
 		fmt.Fprintf(w, "- **%s** on %s%s: %s\n", h.Code, code(h.Object.String()), allowed, prose(h.Message))
 	}
 	if len(permits) > 0 {
-		fmt.Fprintf(w, "\nTo accept just these: %s\n", code("--allow "+strings.Join(slices.Sorted(maps.Keys(permits)), ",")))
+		fmt.Fprintf(w, "\nTo accept just these: %s\n",
+			code("--allow "+strings.Join(slices.Sorted(maps.Keys(permits)), ",")))
 	}
 }
 

@@ -20,7 +20,8 @@ func Schemas(w *bufio.Writer, sources []*engine.Source) error {
 		}
 		fmt.Fprintf(table, "%s %s\n", strings.ToUpper(string(source.Kind)), ast.QuoteName(source.Name))
 		for _, column := range source.Columns {
-			fmt.Fprintf(table, "  %s\t%s%s\n", Visible(ast.QuoteName(column.Name)), Visible(column.Type.String()), kinds[column.Kind])
+			fmt.Fprintf(table, "  %s\t%s%s\n", Visible(ast.QuoteName(column.Name)),
+				Visible(column.Type.String()), kinds[column.Kind])
 		}
 		if source.Partial {
 			fmt.Fprintln(table, "  (not all of its columns or sources are known)")

@@ -244,11 +244,13 @@ func (r *Routes) Defined(key identity.Key) *Object { return r.defined[key.Slot()
 // Findings returns what is wrong with an object's new definition.
 func (r *Routes) Findings(o *Object) []finding.Finding {
 	findings := upgrade.Unsettled(r.Before, r.After, o.New)
-	if !o.Stands() && o.Key.Kind.IsSource() && !r.Comparer.Observed { // the new side was resolved without the old one's topics
+	// The new side was resolved without the old one's topics.
+	if !o.Stands() && o.Key.Kind.IsSource() && !r.Comparer.Observed {
 		existing, _ := r.Before.Topic(o.New.Requested.Name)
 		conflict := engine.TopicConflict(existing.Known(), o.New.Requested.Known())
 		if conflict != "" && !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Code == finding.TopicConflict }) {
-			return append(slices.Clip(findings), finding.At(o.New.Statement, o.New.Statement.Node, finding.TopicConflict, conflict))
+			return append(slices.Clip(findings),
+				finding.At(o.New.Statement, o.New.Statement.Node, finding.TopicConflict, conflict))
 		}
 	}
 	return findings

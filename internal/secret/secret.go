@@ -35,7 +35,9 @@ func InConnector(property *ast.Node) bool {
 		return false
 	}
 	return InSetting(key, text) || connectorName().MatchString(key) || !plainValue().MatchString(text) ||
-		slices.ContainsFunc(longWord().FindAllString(text, -1), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
+		slices.ContainsFunc(longWord().FindAllString(text, -1), func(word string) bool {
+			return strings.ContainsAny(word, "0123456789")
+		})
 }
 
 var (

@@ -37,7 +37,8 @@ func Restore(stored *ast.Node, version syntax.Version) *ast.Node {
 	}
 	compacted := statement.Kind == ast.CreateTable && statement.Query() != nil && statement.Clause(ast.Window) == nil
 	statement.RemoveProperties(func(key, value string) bool {
-		return key == property.Cleanup || key == property.Retention && compacted || key == property.Replicas && value == "-1"
+		return key == property.Cleanup || key == property.Retention && compacted ||
+			key == property.Replicas && value == "-1"
 	})
 	for _, side := range property.Sides {
 		if statement.Property(side.SchemaID) != nil && release.SchemaIDIsSchema.In(version) {

@@ -24,7 +24,9 @@ func (e *Reconciler) mentioned(name string) []mention {
 		})
 		e.columns = slices.Compact(e.columns)
 	}
-	from, _ := slices.BinarySearchFunc(e.columns, name, func(m mention, name string) int { return strings.Compare(m.name, name) })
+	from, _ := slices.BinarySearchFunc(e.columns, name, func(m mention, name string) int {
+		return strings.Compare(m.name, name)
+	})
 	to := from
 	for to < len(e.columns) && to < from+2 && e.columns[to].name == name {
 		to++

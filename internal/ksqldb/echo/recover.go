@@ -45,7 +45,8 @@ func recoverNumber(n *ast.Node, written string) {
 	if strings.HasPrefix(digits, "-") {
 		sign, digits = "-", digits[1:]
 	}
-	if err == nil && zeros > 0 && zeros < smallestExponent && strings.HasSuffix(digits, "0") && (digits == "0" || strings.IndexByte(mantissa, '.') == len(sign)+1) {
+	if err == nil && zeros > 0 && zeros < smallestExponent && strings.HasSuffix(digits, "0") &&
+		(digits == "0" || strings.IndexByte(mantissa, '.') == len(sign)+1) {
 		n.Kind = ast.Decimal
 		n.SetText(sign + "0." + strings.Repeat("0", zeros-1) + digits)
 	}

@@ -247,7 +247,8 @@ func (a *analysis) checkSources() {
 		switch s := input.Source; {
 		case s == nil || s.doubtful:
 		case s.IsTable() && s.Windowed() && !a.isJoin():
-			a.refuse(finding.Unsupported, input.node, "no persistent query can read a windowed table, as %s is", quote(s.Name))
+			a.refuse(finding.Unsupported, input.node, "no persistent query can read a windowed table, as %s is",
+				quote(s.Name))
 		case s.Layout.Value.Name == property.Kafka && (a.isJoin() || a.Grouped):
 			a.refuse(finding.Unsupported, input.node, "the values of %s are in the KAFKA format, so it cannot be joined "+
 				"or grouped", quote(s.Name))

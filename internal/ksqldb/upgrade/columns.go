@@ -70,10 +70,13 @@ func (c *comparison) rearranged(lists columnLists) {
 	for n, i := range alignment.Removed {
 		const fewEnoughToSearch = 16
 		if !c.differs && starsKept && len(alignment.Added) <= fewEnoughToSearch {
-			c.differs = !slices.ContainsFunc(alignment.Added, func(j int) bool { return mayBeSame(before[i].Value, after[j].Value) })
+			c.differs = !slices.ContainsFunc(alignment.Added, func(j int) bool {
+				return mayBeSame(before[i].Value, after[j].Value)
+			})
 		}
 		old, j := &before[i], successors[n]
-		if j >= len(after) || !added[j] || old.Kind != after[j].Kind || !old.Type.Equal(after[j].Type) || !old.Value.Equal(after[j].Value) {
+		if j >= len(after) || !added[j] || old.Kind != after[j].Kind ||
+			!old.Type.Equal(after[j].Type) || !old.Value.Equal(after[j].Value) {
 			c.Reshaped = true
 			c.changeColumn(Changed, old, nil)
 			c.refuse(sure, label(old)+" is removed; a column can only be added in place")

@@ -71,7 +71,9 @@ func (c *comparison) newRefusal() *finding.Finding {
 }
 
 func hasFault(d *engine.Definition, fault finding.Finding) bool {
-	return slices.ContainsFunc(d.Findings, func(f finding.Finding) bool { return f.Code == fault.Code && f.Message == fault.Message })
+	return slices.ContainsFunc(d.Findings, func(f finding.Finding) bool {
+		return f.Code == fault.Code && f.Message == fault.Message
+	})
 }
 
 // need records that the server demands at least this verdict.

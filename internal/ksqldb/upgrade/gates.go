@@ -173,7 +173,8 @@ func (c *comparison) inputGate(before, after engine.Input) {
 	case before.Source == nil || after.Source == nil:
 		name := ast.QuoteName(after.Name)
 		if before.Name != after.Name {
-			c.refuse(false, "it reads "+name+" now, which is allowed in place only on the same topic and formats; a catalog can tell")
+			c.refuse(false, "it reads "+name+" now, which is allowed in place only on the same topic and formats; "+
+				"a catalog can tell")
 		}
 		c.assume(name + " is not windowed")
 	case before.Name == after.Name && c.survives(after.Name):

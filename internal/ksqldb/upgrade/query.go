@@ -96,7 +96,8 @@ func (c *comparison) describeInput(q *engine.Query, i int) string {
 	var retyped []string
 	for _, read := range c.updated.Plan.Reads {
 		old, now := before.Column(read.Name), after.Column(read.Name)
-		if old != nil && now != nil && (read.Qualifier == "" || read.Qualifier == input.Alias) && types.Conflict(old.Type, now.Type) {
+		if old != nil && now != nil && (read.Qualifier == "" || read.Qualifier == input.Alias) &&
+			types.Conflict(old.Type, now.Type) {
 			retyped = append(retyped, ", "+ast.QuoteName(read.Name)+" "+input.Source.Column(read.Name).Type.String())
 		}
 	}

@@ -25,7 +25,9 @@ func Unsettled(before, after *engine.World, d *engine.Definition) []finding.Find
 	findings := slices.Clone(d.Findings)
 	for i, f := range findings {
 		findings[i].Warning = f.Warning || hasFault(x.old, f) || unchanged && f.Code == finding.TopicConflict ||
-			unchanged && !slices.ContainsFunc(d.Inputs(), func(input engine.Input) bool { return lostColumns(before, input) })
+			unchanged && !slices.ContainsFunc(d.Inputs(), func(input engine.Input) bool {
+				return lostColumns(before, input)
+			})
 	}
 	return findings
 }

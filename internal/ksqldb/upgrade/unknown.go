@@ -41,7 +41,8 @@ func childrenAgree(a, b *ast.Node, agree func(a, b *ast.Node) bool) bool {
 // mayJoinAlike reports whether two joins may differ only in the order of the
 // sides of ON or, after the first join, in which of two equal keys it names.
 func mayJoinAlike(a, b *ast.Node, position int) bool {
-	if a == nil || b == nil || a.Op != b.Op || !a.Relation().Equal(b.Relation()) || !a.Child(ast.Within).Equal(b.Child(ast.Within)) {
+	if a == nil || b == nil || a.Op != b.Op || !a.Relation().Equal(b.Relation()) ||
+		!a.Child(ast.Within).Equal(b.Child(ast.Within)) {
 		return false
 	}
 	a, b = a.Child(ast.On).Operand(), b.Child(ast.On).Operand()

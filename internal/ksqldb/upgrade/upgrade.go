@@ -112,10 +112,11 @@ func (c *Comparer) Compare(old, updated *engine.Definition) Outcome {
 	if alike && (!c.Exact || !c.Observed && !c.usesChanged(updated) && !c.restsOnMore(old) && !c.restsOnMore(updated)) {
 		return x.Outcome
 	}
-	x.unsure = old.Rebuilt && old.Source != nil || alike && slices.ContainsFunc(updated.Inputs(), func(input engine.Input) bool {
-		outcome := c.changed[identity.SourceSlot(input.Name)]
-		return outcome != nil && outcome.Undecided
-	})
+	x.unsure = old.Rebuilt && old.Source != nil ||
+		alike && slices.ContainsFunc(updated.Inputs(), func(input engine.Input) bool {
+			outcome := c.changed[identity.SourceSlot(input.Name)]
+			return outcome != nil && outcome.Undecided
+		})
 	x.run(alike)
 	return x.Outcome
 }
@@ -155,7 +156,8 @@ func (c *Comparer) restsOnMore(d *engine.Definition) bool {
 // usesChanged reports whether a definition rests on one that is not the same.
 func (c *Comparer) usesChanged(d *engine.Definition) bool {
 	return len(c.changed) > 0 && slices.ContainsFunc(d.Needs(), func(slot identity.Key) bool {
-		isSink := d.Key.Kind == identity.Insert && slot.Name == d.Statement.Text() && d.Findings == nil && !reads(d, slot.Name)
+		isSink := d.Key.Kind == identity.Insert && slot.Name == d.Statement.Text() &&
+			d.Findings == nil && !reads(d, slot.Name)
 		return c.changed[slot] != nil && !isSink
 	})
 }
