@@ -102,7 +102,7 @@ func TestWhatIsNeitherInPlaceNorARestart(t *testing.T) {
 		name, old, updated string
 		restart            bool
 	}{
-		{"a new HAVING", table(sum + "GROUP BY k"), table(sum + "GROUP BY k HAVING SUM(a) > 1"), true},
+		{"a new HAVING", table(sum + "GROUP BY k"), table(sum + "GROUP BY k HAVING k > 'a'"), true},
 		{"another window size", table(sum + "WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY k"), table(sum + "WINDOW TUMBLING (SIZE 2 HOURS) GROUP BY k"), false},
 		{"a second key", "CREATE STREAM o (k INT KEY, v INT) WITH (kafka_topic='o', format='JSON');",
 			"CREATE STREAM o (k INT KEY, v INT, j INT KEY) WITH (kafka_topic='o', format='JSON');", false},

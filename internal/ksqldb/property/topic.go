@@ -8,12 +8,6 @@ const (
 	DefaultRetentionMS = 7 * 24 * 60 * 60 * 1000
 )
 
-// IsTopicSetting reports whether key sizes the topic. The server fills these in
-// where a statement omits them.
-func IsTopicSetting(key string) bool {
-	return key == Partitions || key == Replicas || key == Retention
-}
-
 // IsCleanupPolicy reports whether a server writes this value for CLEANUP_POLICY.
 func IsCleanupPolicy(value string) bool {
 	return value == "delete" || value == "compact" || value == "compact,delete"
