@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -28,7 +29,9 @@ var formatsByExtension = map[string]string{
 func Dir(path string) (catalog.Schemas, error) {
 	d := &dir{files: library{}, subjects: map[string][]string{}}
 	err := fs.WalkDir(os.DirFS(path), ".", func(name string, file fs.DirEntry, err error) error {
-		if err != nil {
+		if err != nil && name == "." {
+			return errors.Unwrap(err) // it would name the folder "."
+		} else if err != nil {
 			return err
 		} else if name != "." && strings.HasPrefix(file.Name(), ".") && file.IsDir() {
 			return fs.SkipDir
