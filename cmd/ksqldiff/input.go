@@ -78,10 +78,12 @@ func (a *app) read(paths ...string) ([]script.File, error) {
 
 // relative returns a path as it is from the working directory.
 func relative(path string) string {
-	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
-		if short, err := filepath.Rel(here, path); err == nil {
-			return short
-		}
+	if !filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	here, _ := os.Getwd() // without it, Rel fails
+	if short, err := filepath.Rel(here, path); err == nil {
+		return short
 	}
 	return filepath.Clean(path)
 }
