@@ -142,7 +142,11 @@ func (p *planner) checkNeeds(o *route.Object) {
 // checkStatement reports whether a server would take the statement, as far as that can be told.
 func (p *planner) checkStatement(o *route.Object) bool {
 	external := o.New.Missing && p.reliesOnExternals(o)
-	findings := slices.DeleteFunc(slices.Clone(p.routes.Findings(o)), func(f finding.Finding) bool {
+	findings := p.routes.Findings(o)
+	if p.Partial && o.Removed { // the plan that creates it again will not know that it ran
+		findings = o.New.Findings
+	}
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
 		return external && (f.Code == finding.UnknownSource || f.Code == finding.UnknownType) ||
 			f.Code == finding.TopicConflict && o.Stands() // its verdict says so
 	})

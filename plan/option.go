@@ -67,7 +67,7 @@ func Taint(keys ...identity.Key) Option {
 // Partial tells [New] that the scripts are one part of a whole whose other parts are
 // planned and run apart, as Terraform's resources are. What they lack is no obstacle: if it
 // is in the way, steps remove it and none puts it back, so such a plan is for a dry run.
-// A rebuilt source is not pinned to its topic, which a later plan would have forgotten.
+// What is rebuilt is judged as if it were new, as it will be by the plan that creates it.
 // An undecided change is tried in place where a server can safely judge that.
 func Partial() Option { return func(o *options) { o.Partial = true } }
 

@@ -57,3 +57,23 @@ func TestPartialScriptsLeaveOtherObjectsToTheirOwners(t *testing.T) {
 		})
 	}
 }
+
+func TestAPartialRebuildIsNotExcusedByHavingRun(t *testing.T) {
+	const calls = "CREATE STREAM b AS SELECT id, gone(v) AS u FROM a;"
+	server := ksqltest.NewServer(ksqltest.WithFunctions(map[string]catalog.Function{
+		"GONE": {Kind: catalog.ScalarFunction, Result: catalog.Returning(catalog.String)},
+	}))
+	defer server.Close()
+	if err := server.Exec(a + calls); err != nil {
+		t.Fatal(err)
+	}
+	state := server.State()
+	delete(state.Functions, "GONE")
+	if _, err := plan.New(script.FromState(state), parse(t, calls), plan.Partial()); err != nil {
+		t.Errorf("what runs is blocked: %v", err)
+	}
+	_, err := plan.New(script.FromState(state), parse(t, calls), plan.Partial(), plan.Taint(name("B")))
+	if !errors.Is(err, plan.ErrInvalid) {
+		t.Errorf("its rebuild gives %v", err)
+	}
+}
