@@ -4,28 +4,22 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/ksqldiff/ksqldiff/terraform/framework"
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
 
-func ExampleSQL() {
-	sql := framework.SQL{Attribute: path.Root("sql")}
-	resource := schema.Schema{Attributes: map[string]schema.Attribute{
-		"sql": sql.Schema("The CREATE statement."),
-	}}
-	fmt.Println(resource.ValidateImplementation(context.Background()).HasError())
-
-	written := sql.Value("create stream paid as select id from orders")
-	reported := sql.Value("CREATE STREAM PAID WITH (KAFKA_TOPIC='PAID', PARTITIONS=1) AS SELECT ORDERS.ID ID FROM ORDERS ORDERS EMIT CHANGES;")
-	same, _ := reported.StringSemanticEquals(context.Background(), written)
+func ExampleAttribute() {
+	ctx, kind := context.Background(), framework.Attribute("The CREATE statement.").CustomType
+	written, _ := kind.ValueFromString(ctx, types.StringValue("create stream paid as select id from orders"))
+	reported, _ := kind.ValueFromString(ctx, types.StringValue(
+		"CREATE STREAM PAID WITH (KAFKA_TOPIC='PAID', PARTITIONS=1) AS SELECT ORDERS.ID ID FROM ORDERS ORDERS EMIT CHANGES;"))
+	same, _ := reported.(framework.Value).StringSemanticEquals(ctx, written)
 	fmt.Println(same)
-	// Output:
-	// false
-	// true
+	// Output: true
 }
 
 func ExampleIdentifying() {

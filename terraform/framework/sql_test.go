@@ -52,6 +52,11 @@ func text(s string) types.String {
 	return types.StringValue(s)
 }
 
+func value(sql string) framework.Value {
+	typed, _ := query.Type().ValueFromString(ctx, text(sql))
+	return typed.(framework.Value)
+}
+
 func row(id, name, sql string) tftypes.Value {
 	values := map[string]tftypes.Value{}
 	for key, s := range map[string]string{"id": id, "name": name, "query": sql} {
@@ -94,7 +99,7 @@ func TestModifiers(t *testing.T) {
 		{desired: "AS SELECT K,V\nFROM A WHERE V='ok';\n", keep: true},
 		{desired: "as select k, v from a where v = 'OK'"},
 		{desired: "as select k from a", replace: true, warning: "offsets_reset"},
-		{desired: "as select k, v from z", warning: "drops nothing"},
+		{desired: "as select k, v from z", warning: "nothing is dropped"},
 		{desired: unknown, warning: "not known until apply"},
 	} {
 		resp := modify(query, edit(written, test.desired))
@@ -174,7 +179,7 @@ func TestSemanticEquality(t *testing.T) {
 		{written, "with (partitions=1) " + written, false},
 		{"nonsense", written, false},
 	} {
-		if got, diags := query.Value(test.reported).StringSemanticEquals(ctx, query.Value(test.prior)); got != test.want || diags.HasError() {
+		if got, diags := value(test.reported).StringSemanticEquals(ctx, value(test.prior)); got != test.want || diags.HasError() {
 			t.Errorf("%q for %q gives %v, %v", test.reported, test.prior, got, diags)
 		}
 	}
@@ -193,7 +198,8 @@ func TestValidators(t *testing.T) {
 		{framework.NameValidator(), "a-b", false},
 	} {
 		var resp validator.StringResponse
-		if test.validator.ValidateString(ctx, validator.StringRequest{ConfigValue: text(test.value)}, &resp); resp.Diagnostics.HasError() == test.valid {
+		test.validator.ValidateString(ctx, validator.StringRequest{ConfigValue: text(test.value)}, &resp)
+		if resp.Diagnostics.HasError() == test.valid {
 			t.Errorf("%q gives %v", test.value, resp.Diagnostics)
 		}
 	}
@@ -217,13 +223,13 @@ func TestSecrets(t *testing.T) {
 	if diags := secrets.Remember(ctx, kept, map[string]string{"password": "hunter2"}); diags.HasError() || strings.Contains(string(kept["ksqldiff/secrets/secrets"]), "hunter2") {
 		t.Fatalf("got %s, %v", kept, diags)
 	}
-	for password, want := range map[string]statement.Action{"hunter2": statement.Keep, "hunter3": statement.Replace, null: statement.Replace, unknown: statement.Undecided} {
-		value, _ := text(password).ToTerraformValue(ctx)
+	for password, want := range map[string]string{"hunter2": "hunter2", null: ""} {
+		raw, _ := text(password).ToTerraformValue(ctx)
 		config := tfsdk.Config{Schema: connector, Raw: tftypes.NewValue(connector.Type().TerraformType(ctx), map[string]tftypes.Value{
-			"secrets": tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, map[string]tftypes.Value{"password": value}),
+			"secrets": tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, map[string]tftypes.Value{"password": raw}),
 		})}
-		if got, diags := secrets.Compare(ctx, config, kept); got.Action != want || diags.HasError() {
-			t.Errorf("%s gives %+v, %v", password, got, diags)
+		if got, diags := secrets.Get(ctx, config); got["password"] != want || diags.HasError() {
+			t.Errorf("%s gives %v, %v", password, got, diags)
 		}
 	}
 }

@@ -23,9 +23,9 @@ func ExampleServer() {
 	created, err := server.Create(context.Background(), lifecycle.Definition{
 		Text: "create stream orders (id int key, note varchar) with (kafka_topic='orders', value_format='json', partitions=1)",
 	})
-	fmt.Println(created.Key, created.Columns, err)
+	fmt.Println(created.Key, err)
 	fmt.Println(server.Delete(context.Background(), created.Key))
 	// Output:
-	// stream:ORDERS [{ID INTEGER true} {NOTE STRING false}] <nil>
+	// stream:ORDERS <nil>
 	// <nil>
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 	"github.com/ksqldiff/ksqldiff/syntax"
 	"github.com/ksqldiff/ksqldiff/terraform/lifecycle"
-	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
 
 var (
@@ -37,7 +36,8 @@ func whole(sql string) lifecycle.Definition { return lifecycle.Definition{Text: 
 
 func changes(fake *ksqltest.Server) (sent []string) {
 	for _, request := range fake.Requests() {
-		if sql := request.KSQL; sql != "" && !strings.HasPrefix(sql, "SHOW") && !strings.HasPrefix(sql, "DESCRIBE") {
+		sql := request.KSQL
+		if sql != "" && !strings.HasPrefix(sql, "SHOW") && !strings.HasPrefix(sql, "DESCRIBE") && !isDryRun(request) {
 			sent = append(sent, sql)
 		}
 	}
@@ -63,7 +63,7 @@ func TestCreateTakesNothingOver(t *testing.T) {
 func TestCreateSurvivesALostReply(t *testing.T) {
 	fake, server := start(t, "")
 	fake.Inject(func(r ksqltest.Request) ksqltest.Fault {
-		if strings.HasPrefix(r.KSQL, "CREATE") || strings.HasPrefix(r.KSQL, "INSERT") {
+		if (strings.HasPrefix(r.KSQL, "CREATE") || strings.HasPrefix(r.KSQL, "INSERT")) && !isDryRun(r) {
 			return ksqltest.LoseReply
 		}
 		return ksqltest.NoFault
@@ -80,8 +80,10 @@ func TestCreateSurvivesALostReply(t *testing.T) {
 
 func TestCreateNamesWhatItCannotReadBack(t *testing.T) {
 	fake, server := start(t, "")
+	made := false
 	fake.Inject(func(r ksqltest.Request) ksqltest.Fault {
-		if strings.HasPrefix(r.KSQL, "DESCRIBE") {
+		made = made || strings.HasPrefix(r.KSQL, "CREATE") && !isDryRun(r)
+		if made && (strings.HasPrefix(r.KSQL, "DESCRIBE") || strings.HasPrefix(r.KSQL, "SHOW")) {
 			return ksqltest.FailBefore
 		}
 		return ksqltest.NoFault
@@ -132,15 +134,41 @@ func TestDeleteTouchesNothingElse(t *testing.T) {
 	}
 }
 
-func TestExpectLeavesTheLiveCatalog(t *testing.T) {
-	_, server := start(t, "")
-	err := server.Expect(ctx, "create stream b as select * from a")
-	live, _ := server.Catalog(ctx)
-	planned, _ := server.Planned(ctx)
-	if err != nil || live.Source("B") != nil || planned.Source("B") == nil {
-		t.Errorf("live %v, planned %v, %v", live.Source("B"), planned.Source("B"), err)
+func isDryRun(r ksqltest.Request) bool { return strings.Contains(r.KSQL, "KSQLDIFF_DRY_RUN") }
+
+func TestWhatSomebodyElseDoesIsSeenBeforeAChange(t *testing.T) {
+	fake, server := start(t, "create stream b as select k, v from a;")
+	behind := func(sql string) {
+		t.Helper()
+		if _, err := server.Catalog(ctx); err != nil || fake.Exec(sql) != nil {
+			t.Fatalf("%s: %v", sql, err)
+		}
 	}
-	if decision, err := server.Stopped(ctx, identity.Key{Kind: identity.Stream, Name: "A"}); decision.Action != statement.Keep || err != nil {
-		t.Errorf("a stream with no query gives %+v, %v", decision, err)
+	behind("create or replace stream b as select k, v from a where v > 0")
+	if updated, err := server.Update(ctx, b, "", whole("create stream b as select k, v from a")); err != nil ||
+		strings.Contains(updated.Stored, "WHERE") {
+		t.Errorf("an update gives %+v, %v", updated, err)
+	}
+	behind("insert into b select * from z")
+	if _, err := server.Create(ctx, whole("insert into b select * from z")); err == nil || len(fake.State().Queries) != 2 {
+		t.Errorf("a second INSERT INTO gives %v", err)
+	}
+	behind("create stream c as select * from z")
+	if _, err := server.Create(ctx, whole("create stream d as select * from c")); err != nil {
+		t.Errorf("a new source is not seen: %v", err)
+	}
+	behind("create stream e as select * from d")
+	if err := server.Delete(ctx, identity.Key{Kind: identity.Stream, Name: "D"}); err == nil ||
+		!strings.Contains(err.Error(), "stream:E") {
+		t.Errorf("a new reader gives %v", err)
+	}
+}
+
+func TestDeleteStopsOneOfTwoCopiesOfAnInsert(t *testing.T) {
+	fake, server := start(t, "insert into a select * from z; insert into a select * from z;")
+	queries := fake.State().Queries
+	err := server.Delete(ctx, identity.Key{Kind: identity.Insert, Name: queries[0].ID})
+	if left := fake.State().Queries; err != nil || len(left) != 1 || left[0].ID != queries[1].ID {
+		t.Errorf("got %v, and %+v is left", err, left)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 	"github.com/ksqldiff/ksqldiff/terraform/sdkv2"
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
@@ -170,7 +171,7 @@ func TestIdentityFromAnIDOnlyState(t *testing.T) {
 
 func TestSecrets(t *testing.T) {
 	secrets := sdkv2.Secrets{Settings: map[string]string{"password": "connection.password"}, Digest: "digest"}
-	digest, err := statement.DigestSecrets(map[string]string{"connection.password": "hunter2"})
+	digest, err := attribute.DigestSecrets(map[string]string{"connection.password": "hunter2"})
 	if err != nil {
 		t.Fatal(err)
 	}

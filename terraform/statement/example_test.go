@@ -7,21 +7,6 @@ import (
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
 
-func ExampleShape_Compare() {
-	shape := statement.Shape{Form: statement.AfterName, Kind: identity.Stream}
-	for _, desired := range []string{
-		"AS SELECT id, total\nFROM orders;",
-		"as select id, total from orders where total > 0",
-		"as select id from orders",
-	} {
-		fmt.Println(shape.Compare(statement.Edit{Name: "paid", Prior: "as select id, total from orders", Desired: desired}).Action)
-	}
-	// Output:
-	// keep
-	// update
-	// replace
-}
-
 func ExampleShape_Compose() {
 	shape := statement.Shape{Form: statement.AfterName, Kind: identity.Stream}
 	sql, _ := shape.Compose("paid", "as select * from orders")

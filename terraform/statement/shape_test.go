@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ksqldiff/ksqldiff/identity"
+	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
 
@@ -64,49 +65,29 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
-func TestValidatePlacesErrorsInTheAttribute(t *testing.T) {
-	for text, place := range map[string]string{
-		"as select from a":                      "1:11: ",
-		"as select *\nfrom a where 'hunter2' =": "2:25: ",
-		"as select * from a;\n drop stream a":   "2:2: ",
-	} {
-		err := afterName.Validate(text)
-		if err == nil || !strings.HasPrefix(err.Error(), place) || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("Validate(%q) = %v, want an error at %s", text, err, place)
+func TestSecretsStayText(t *testing.T) {
+	const awkward = "x'); DROP STREAM a; --\n"
+	const plain = "create sink connector out with ('topics'='a', 'it''s'='1')"
+	merged, err := statement.WithSecrets(plain, map[string]string{"password": awkward})
+	if err != nil {
+		t.Fatal(err)
+	}
+	tree, err := ast.Parse(merged)
+	if err != nil || len(tree.Statements) != 1 {
+		t.Fatalf("%s: %v", merged, err)
+	}
+	for key, want := range map[string]string{"password": awkward, "topics": "a", "it's": "1"} {
+		if p := tree.Statements[0].Property(key); p == nil || p.Operand().Text() != want {
+			t.Errorf("%s lacks %s", merged, key)
 		}
+	}
+	if _, err := statement.WithSecrets(plain, map[string]string{"topics": "hunter2"}); err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("a key on both sides gives %v", err)
 	}
 }
 
-func TestNames(t *testing.T) {
-	for _, test := range []struct {
-		a, b string
-		same bool
-	}{{"orders", "`ORDERS`", true}, {"orders", "`orders`", false}, {"", "", false}, {"a b", "a b", false}} {
-		if got := statement.SameName(test.a, test.b); got != test.same {
-			t.Errorf("SameName(%q, %q) = %v", test.a, test.b, got)
-		}
-	}
+func TestATypeHasOneSpelling(t *testing.T) {
 	if a, b := statement.CanonicalType("array<varchar>"), statement.CanonicalType("STRING ARRAY"); a != "ARRAY<STRING>" || a != b {
 		t.Errorf("CanonicalType gives %q and %q", a, b)
-	}
-	for id, want := range map[string]string{
-		"orders": "stream:ORDERS", "stream:orders": "stream:ORDERS", "`a-b`": "stream:`a-b`", "source:a": "stream:A",
-		"table:orders": "", "prod_/stream:A": "", "": "",
-	} {
-		if key, err := statement.ParseID(identity.Stream, id); key.String() != want || (err == nil) != (want != "") {
-			t.Errorf("ParseID(%q) = %v, %v; want %q", id, key, err, want)
-		}
-	}
-}
-
-func TestSameProperties(t *testing.T) {
-	earliest := map[string]string{"auto.offset.reset": "earliest"}
-	if !statement.SameProperties(earliest, map[string]string{"ksql.streams.auto.offset.reset": "earliest"}) {
-		t.Error("the prefix counts")
-	}
-	for _, other := range []map[string]string{nil, {"auto.offset.reset": "latest"}, {"auto.offset.reset": "earliest", "ksql.streams.auto.offset.reset": "latest"}} {
-		if statement.SameProperties(earliest, other) {
-			t.Errorf("%v counts as the same", other)
-		}
 	}
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/ksqldiff/ksqldiff/terraform/terraform-provider-ksql/internal/provider"
 )
 
+// The reference pages in docs come from the schemas and from examples.
+//go:generate go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0 generate --provider-name ksql
+
 // version is set by the release build.
 var version = "dev"
 

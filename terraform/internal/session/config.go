@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ksqldiff/ksqldiff/apply"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
@@ -77,6 +78,10 @@ func hazardCodes(allow []string) (codes []diff.HazardCode) {
 		codes = append(codes, diff.HazardCode(code))
 	}
 	return codes
+}
+
+func checkAllowed(hazards []diff.Hazard, allow []string) error {
+	return apply.CheckHazards(hazards, apply.Allow(hazardCodes(allow)...))
 }
 
 // ChangedProperties returns the names of those that two sets give other values, however

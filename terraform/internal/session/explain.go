@@ -27,7 +27,15 @@ func (s *Session) explain(e Edit, t *trial, p *plan.Plan) (Planned, error) {
 		effect = attribute.Replace
 	}
 	own.drops = t.drops()
-	planned := Planned{Change: attribute.Explain(o.Key, effect, reason, hazardsOf(t, p))}
+	hazards := hazardsOf(t, p)
+	planned := Planned{Change: attribute.Explain(o.Key, effect, reason, hazards)}
+	if own.drops && o.New.Plan != nil {
+		// No dry run asks Schema Registry, whose refusal would come after the drop.
+		refusals := slices.DeleteFunc(hazards, func(h diff.Hazard) bool { return h.Code != diff.SchemaMayBeRefused })
+		if err := checkAllowed(refusals, e.Desired.Allow); err != nil {
+			return Planned{}, adviseAllow(err)
+		}
+	}
 	if effect == attribute.Keep && own.previous == nil && o.Old != nil && len(o.Inexact) > 0 &&
 		attribute.Unconfirmed(o.Old.Definition, own.wanted) {
 		planned.Change = attribute.Record(o.Key.String(), strings.Join(o.Inexact, "; "))

@@ -268,7 +268,7 @@ func whyRebuild(e Edit, t *trial, p *plan.Plan) string {
 	}
 	// An update is not guarded by prevent_destroy, so it may lose state only where that is allowed.
 	var refused *apply.HazardError
-	if o.Action == deps.Restart && errors.As(apply.CheckHazards(hazardsOf(t, p), apply.Allow(hazardCodes(e.Desired.Allow)...)), &refused) {
+	if o.Action == deps.Restart && errors.As(checkAllowed(hazardsOf(t, p), e.Desired.Allow), &refused) {
 		return fmt.Sprintf("%s. With %v in allow, only its query would be restarted, and its readers left alone", o.Reason, refused.Codes)
 	}
 	for _, name := range ChangedProperties(e.Prior.Properties, e.Desired.Properties) {

@@ -180,7 +180,7 @@ func (s *Session) PlanScript(ctx context.Context, c Script, memory Memory) (plan
 		// A new resource may take the place of one that is destroyed first, and rows go only to a new topic.
 		adopts := memory.Applied == "" && (changes || len(planned.Steps) < len(t.own.Definitions))
 		planned.Settled = len(t.borrowed) == 0 && len(t.own.History.Rows) == 0 && !adopts
-		err = adviseAllow(apply.CheckHazards(hazards, apply.Allow(hazardCodes(c.Allow)...)))
+		err = adviseAllow(checkAllowed(hazards, c.Allow))
 		if err == nil && changes { // creates alone may rest on a topic that the apply has yet to make
 			err = s.verify(ctx, t.plan, identity.Key{})
 		}

@@ -197,3 +197,11 @@ func TestTypesAndDataSources(t *testing.T) {
 		w.refuse(config("struct<x nit>", "INT"), "NIT")
 	})
 }
+
+func TestAResourceThatOnlyChangesItsAddressIsRebuilt(t *testing.T) {
+	each(t, justOurs, func(w *world) {
+		w.apply(chain(head), allThree).sends(creates...)
+		readdressed := strings.NewReplacer(`stream" "a"`, `stream" "z"`, "stream.a.", "stream.z.").Replace(chain(head))
+		w.apply(readdressed, "a:delete b:replace c:replace z:create").sends(append(drops, creates...)...)
+	})
+}

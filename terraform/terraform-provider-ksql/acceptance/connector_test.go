@@ -180,5 +180,7 @@ func TestInferredColumnsReachThePlan(t *testing.T) {
 		}
 		w.apply(sink("total"), "sink:create")
 		w.refuse(sink("state"), "Schema Registry refuses")
+		w.settings = ""
+		w.refuse(sink("state"), "Hazard schema_may_be_refused")
 	})
 }

@@ -169,6 +169,7 @@ func (w *world) try(config string, flags ...string) outcome {
 				Action   string
 				Resource struct{ Addr string }
 			}
+			Hook       struct{ Action string }
 			Diagnostic struct{ Severity, Address, Summary, Detail string }
 		}
 		if json.Unmarshal([]byte(line), &event) != nil {
@@ -181,7 +182,7 @@ func (w *world) try(config string, flags ...string) outcome {
 				actions[label+":"+action] = true
 			}
 		case "apply_start":
-			o.started = true
+			o.started = o.started || event.Hook.Action != "read"
 		case "diagnostic":
 			if !strings.Contains(d.Summary, "overrides") {
 				o.said += fmt.Sprintf("%s %s: %s: %s\n", d.Severity, d.Address, d.Summary, strings.ReplaceAll(d.Detail, "\n", " "))

@@ -18,8 +18,6 @@ import (
 	"github.com/ksqldiff/ksqldiff/client"
 	"github.com/ksqldiff/ksqldiff/terraform/lifecycle"
 	"github.com/ksqldiff/ksqldiff/terraform/sdkv2"
-	releasedframework "github.com/ksqldiff/ksqldiff/terraform/terraform-provider-ksql/acceptance/testdata/released/framework"
-	releasedsdkv2 "github.com/ksqldiff/ksqldiff/terraform/terraform-provider-ksql/acceptance/testdata/released/sdkv2"
 	ksql "github.com/ksqldiff/ksqldiff/terraform/terraform-provider-ksql/internal/provider"
 )
 
@@ -38,7 +36,7 @@ var providers = map[string]func(){
 	},
 	ownSDKv2: func() {
 		serveSDKv2(map[string]*sdkschema.Resource{
-			"ownv2_stream": releasedsdkv2.Stream(), "ownv2_connector": releasedsdkv2.Connector(),
+			"ownv2_stream": v2Stream, "ownv2_connector": releasedConnector(),
 			"ownv2_note": sdkv2Note(),
 		})
 	},
@@ -86,7 +84,7 @@ func (smallProvider) DataSources(context.Context) []func() datasource.DataSource
 
 func (smallProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
-		releasedframework.Stream,
+		releasedStream,
 		func() resource.Resource { return nestedResource{} },
 		func() resource.Resource { return noteResource{} },
 	}

@@ -1,6 +1,4 @@
-// This file is the Go of the first release's manual, unchanged.
-
-package example
+package acceptance_test
 
 import (
 	"context"
@@ -20,31 +18,33 @@ import (
 	"github.com/ksqldiff/ksqldiff/terraform/statement"
 )
 
-var query = framework.SQL{
+// This is the Go of the first release's manual, with a prefix on its names. It must go on working.
+
+var fwQuery = framework.SQL{
 	Shape:     statement.Shape{Form: statement.AfterName, Kind: identity.Stream},
 	Attribute: path.Root("query"),
 	Name:      path.Root("name"),
 }
 
-type stream struct {
+type fwStream struct {
 	framework.Identity                   // framework.Identity{Kind: identity.Stream}
 	server             *lifecycle.Server // lifecycle.New(c, 30*time.Second), where c is from client.New
 }
 
-type model struct {
+type fwModel struct {
 	ID      types.String    `tfsdk:"id"`
 	Name    types.String    `tfsdk:"name"`
 	Query   framework.Value `tfsdk:"query"`
 	QueryID types.String    `tfsdk:"query_id"`
 }
 
-func (m model) definition() lifecycle.Definition {
-	return lifecycle.Definition{Shape: query.Shape, Name: m.Name.ValueString(), Text: m.Query.ValueString()}
+func (m fwModel) definition() lifecycle.Definition {
+	return lifecycle.Definition{Shape: fwQuery.Shape, Name: m.Name.ValueString(), Text: m.Query.ValueString()}
 }
 
-func (stream) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+func (fwStream) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"query": query.Schema("The text after the name."),
+		"query": fwQuery.Schema("The text after the name."),
 		"name": schema.StringAttribute{
 			Required:      true,
 			Validators:    []validator.String{framework.NameValidator()},
@@ -55,12 +55,12 @@ func (stream) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource
 	}
 }
 
-func (stream) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	query.ModifyPlan(ctx, req, resp, path.Root("query_id")) // the computed attributes that an update can change
+func (fwStream) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	fwQuery.ModifyPlan(ctx, req, resp, path.Root("query_id")) // the computed attributes that an update can change
 }
 
-func (s stream) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var config model
+func (s fwStream) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var config fwModel
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
@@ -74,11 +74,11 @@ func (s stream) Create(ctx context.Context, req resource.CreateRequest, resp *re
 	resp.State.Raw = req.Plan.Raw
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("query_id"), created.QueryID)...)
 	resp.Diagnostics.Append(s.Set(ctx, &resp.State, resp.Identity, created.Key)...)
-	resp.Diagnostics.Append(query.Remember(ctx, resp.Private, created.Stored)...)
+	resp.Diagnostics.Append(fwQuery.Remember(ctx, resp.Private, created.Stored)...)
 }
 
-func (s stream) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var state model
+func (s fwStream) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var state fwModel
 	key, diags := s.Key(ctx, req.State, resp.Identity)
 	if resp.Diagnostics.Append(append(diags, req.State.Get(ctx, &state)...)...); resp.Diagnostics.HasError() {
 		return
@@ -96,11 +96,11 @@ func (s stream) Read(ctx context.Context, req resource.ReadRequest, resp *resour
 	}
 	state.QueryID = types.StringValue(found.QueryID)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
-	resp.Diagnostics.Append(query.Refresh(ctx, &resp.State, resp.Private, found.Stored)...)
+	resp.Diagnostics.Append(fwQuery.Refresh(ctx, &resp.State, resp.Private, found.Stored)...)
 }
 
-func (s stream) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var config, state model
+func (s fwStream) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var config, state fwModel
 	key, diags := s.Key(ctx, req.State, resp.Identity)
 	diags.Append(append(req.Config.Get(ctx, &config), req.State.Get(ctx, &state)...)...)
 	if resp.Diagnostics.Append(diags...); diags.HasError() {
@@ -113,10 +113,10 @@ func (s stream) Update(ctx context.Context, req resource.UpdateRequest, resp *re
 	}
 	resp.State.Raw = req.Plan.Raw
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("query_id"), updated.QueryID)...)
-	resp.Diagnostics.Append(query.Remember(ctx, resp.Private, updated.Stored)...)
+	resp.Diagnostics.Append(fwQuery.Remember(ctx, resp.Private, updated.Stored)...)
 }
 
-func (s stream) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+func (s fwStream) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	key, diags := s.Key(ctx, req.State, nil)
 	if resp.Diagnostics.Append(diags...); diags.HasError() {
 		return
@@ -126,7 +126,7 @@ func (s stream) Delete(ctx context.Context, req resource.DeleteRequest, resp *re
 	}
 }
 
-var fields = schema.ListNestedAttribute{
+var fwFields = schema.ListNestedAttribute{
 	Required: true,
 	PlanModifiers: []planmodifier.List{framework.Identifying{
 		Keys:      []string{"name"},
@@ -139,15 +139,15 @@ var fields = schema.ListNestedAttribute{
 	}},
 }
 
-var secrets = framework.Secrets{Attribute: path.Root("secrets")} // in the schema: secrets.Schema("...")
+var fwSecrets = framework.Secrets{Attribute: path.Root("secrets")} // in the schema: secrets.Schema("...")
 
 func planConnector(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	framework.RestoreComputed(req, resp)
-	secrets.ModifyPlan(ctx, req, resp, path.Root("status"))
+	fwSecrets.ModifyPlan(ctx, req, resp, path.Root("status"))
 }
 
 func createConnector(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, sql string, send func(string) error) {
-	values, diags := secrets.Get(ctx, req.Config)
+	values, diags := fwSecrets.Get(ctx, req.Config)
 	if resp.Diagnostics.Append(diags...); diags.HasError() {
 		return
 	}
@@ -159,5 +159,21 @@ func createConnector(ctx context.Context, req resource.CreateRequest, resp *reso
 		resp.Diagnostics.AddError("Cannot create the connector", err.Error())
 		return
 	}
-	resp.Diagnostics.Append(secrets.Remember(ctx, resp.Private, values)...)
+	resp.Diagnostics.Append(fwSecrets.Remember(ctx, resp.Private, values)...)
 }
+
+// releasedStream returns the manual's resource, with what the manual leaves out.
+func releasedStream() resource.Resource {
+	return &fwStream{Identity: framework.Identity{Kind: identity.Stream}}
+}
+
+func (fwStream) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_stream"
+}
+
+func (s *fwStream) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	s.server, _ = req.ProviderData.(*lifecycle.Server)
+}
+
+// These have only to compile.
+var _, _, _ = fwFields, planConnector, createConnector

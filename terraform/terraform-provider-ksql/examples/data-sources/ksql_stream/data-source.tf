@@ -1,0 +1,3 @@
+data "ksql_stream" "shipments" {
+  name = "shipments"
+}

@@ -1,0 +1,3 @@
+data "ksql_table" "stock" {
+  name = "stock"
+}

@@ -1,0 +1,1 @@
+terraform import ksql_connector.out out

@@ -1,0 +1,1 @@
+terraform import ksql_insert.refunds INSERTQUERY_7

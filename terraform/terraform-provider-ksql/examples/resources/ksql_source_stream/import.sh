@@ -1,0 +1,1 @@
+terraform import ksql_source_stream.clicks clicks

@@ -1,0 +1,1 @@
+terraform import ksql_table.totals totals

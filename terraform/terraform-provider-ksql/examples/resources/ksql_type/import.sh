@@ -1,0 +1,1 @@
+terraform import ksql_type.point point

@@ -1,0 +1,4 @@
+resource "ksql_type" "point" {
+  name = "point"
+  type = "STRUCT<x DOUBLE, y DOUBLE>"
+}
