@@ -100,5 +100,5 @@ func hasStep(o *route.Object) bool { return o.Removed || o.Action != "" }
 
 // keepsTopic reports whether the scripts ask for no change, so that the topic is to be taken as it is.
 func (p *planner) keepsTopic(o *route.Object) bool {
-	return o.Old != nil && len(o.Changes) == 0 && !(p.Partial && o.Removed)
+	return o.Old != nil && len(o.Changes) == 0 && (!p.Partial || !o.Removed)
 }
