@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
@@ -35,7 +34,7 @@ func (d *dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp 
 	about := attribute.Descriptions
 	resp.Schema.Description = "Describes a " + d.name + " that exists, whether it is a SOURCE or not."
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"name":    schema.StringAttribute{Required: true, Description: about["name"], Validators: []validator.String{NameValidator()}},
+		"name":    schema.StringAttribute{Required: true, Description: about["name"]},
 		"with":    schema.MapAttribute{ElementType: types.StringType, Computed: true, Description: about["with"]},
 		"columns": schema.ListAttribute{ElementType: columnType, Computed: true, Description: about["columns"]},
 	}

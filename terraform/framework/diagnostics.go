@@ -41,7 +41,9 @@ type stringValidator struct {
 	check func(string) ([]attribute.Note, error)
 }
 
-func (v stringValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+func (v stringValidator) ValidateString(
+	_ context.Context, req validator.StringRequest, resp *validator.StringResponse,
+) {
 	if isSet(req.ConfigValue) {
 		notes, err := v.check(req.ConfigValue.ValueString())
 		report(&resp.Diagnostics, req.Path, notes, "Expected "+string(v.described), err)

@@ -51,12 +51,15 @@ func (m Identifying) Description(context.Context) string {
 func (m Identifying) MarkdownDescription(ctx context.Context) string { return m.Description(ctx) }
 
 // PlanModifyList aligns a list.
-func (m Identifying) PlanModifyList(ctx context.Context, req planmodifier.ListRequest, resp *planmodifier.ListResponse) {
+func (m Identifying) PlanModifyList(
+	ctx context.Context, req planmodifier.ListRequest, resp *planmodifier.ListResponse,
+) {
 	if !isSet(req.ConfigValue) || !isSet(req.PlanValue) || !isSet(req.StateValue) {
 		return
 	}
 	a := aligner{m, req.PlanValue.ElementType(ctx), &resp.Diagnostics}
-	if planned, same := a.align(ctx, req.ConfigValue.Elements(), req.PlanValue.Elements(), req.StateValue.Elements()); same {
+	planned, same := a.align(ctx, req.ConfigValue.Elements(), req.PlanValue.Elements(), req.StateValue.Elements())
+	if same {
 		resp.PlanValue = req.StateValue
 	} else {
 		list, diags := types.ListValue(a.elementType, planned)
@@ -71,7 +74,8 @@ func (m Identifying) PlanModifySet(ctx context.Context, req planmodifier.SetRequ
 	}
 	m.Unordered = true
 	a := aligner{m, req.PlanValue.ElementType(ctx), &resp.Diagnostics}
-	if planned, same := a.align(ctx, req.ConfigValue.Elements(), req.PlanValue.Elements(), req.StateValue.Elements()); same {
+	planned, same := a.align(ctx, req.ConfigValue.Elements(), req.PlanValue.Elements(), req.StateValue.Elements())
+	if same {
 		resp.PlanValue = req.StateValue
 	} else {
 		set, diags := types.SetValue(a.elementType, planned)
@@ -121,7 +125,8 @@ func (a aligner) align(ctx context.Context, config, plan, state []attr.Value) (a
 	for _, pair := range append(pairs.Kept, pairs.Moved...) {
 		written, equivalent := configured[planned[pair.New].key]
 		if equivalent {
-			plan[pair.New], equivalent = a.fill(ctx, kind, written, planned[pair.New].attributes, prior[pair.Old].attributes, a.Canonical)
+			now, before := planned[pair.New].attributes, prior[pair.Old].attributes
+			plan[pair.New], equivalent = a.fill(ctx, kind, written, now, before, a.Canonical)
 		}
 		same = same && equivalent
 	}
@@ -130,7 +135,9 @@ func (a aligner) align(ctx context.Context, config, plan, state []attr.Value) (a
 
 // fill returns the planned object with the prior values of what is computed in it,
 // at any depth of objects, and whether it is then equivalent to the prior one.
-func (a aligner) fill(ctx context.Context, kind objectType, written, planned, prior attributeMap, canonical map[string]func(string) string) (attr.Value, bool) {
+func (a aligner) fill(
+	ctx context.Context, kind objectType, written, planned, prior attributeMap, canonical map[string]func(string) string,
+) (attr.Value, bool) {
 	kinds, same := kind.AttributeTypes(), true
 	for name, value := range planned {
 		before, equivalent := prior[name], true
@@ -139,7 +146,8 @@ func (a aligner) fill(ctx context.Context, kind objectType, written, planned, pr
 		case value.IsUnknown() && written[name].IsNull():
 			planned[name] = before
 		case nested && isSet(written[name]) && isSet(value) && isSet(before):
-			planned[name], equivalent = a.fill(ctx, inner, a.attributes(ctx, written[name]), a.attributes(ctx, value), a.attributes(ctx, before), nil)
+			planned[name], equivalent = a.fill(ctx, inner,
+				a.attributes(ctx, written[name]), a.attributes(ctx, value), a.attributes(ctx, before), nil)
 		case spell != nil && isSet(value) && isSet(before):
 			equivalent = a.text(ctx, value, spell) == a.text(ctx, before, spell)
 		default:
@@ -179,7 +187,7 @@ func (a aligner) key(ctx context.Context, attributes attributeMap) string {
 	for _, name := range a.Keys {
 		value, ok := attributes[name]
 		if !ok {
-			a.diags.AddError("No such identifying attribute", "The provider identifies elements by "+name+", which they do not have.")
+			a.diags.AddError("No such identifying attribute", "The provider identifies elements by "+name+".")
 		}
 		if !ok || value.IsUnknown() {
 			return ""

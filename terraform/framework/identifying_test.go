@@ -14,8 +14,13 @@ import (
 )
 
 var (
-	byName     = framework.Identifying{Keys: []string{"name"}, Canonical: map[string]func(string) string{"name": statement.CanonicalName}}
-	columnType = types.ObjectType{AttrTypes: map[string]attr.Type{"name": types.StringType, "type": types.StringType, "id": types.StringType}}
+	byName = framework.Identifying{
+		Keys:      []string{"name"},
+		Canonical: map[string]func(string) string{"name": statement.CanonicalName},
+	}
+	columnType = types.ObjectType{
+		AttrTypes: map[string]attr.Type{"name": types.StringType, "type": types.StringType, "id": types.StringType},
+	}
 )
 
 // columns reads "name:type:id ...", where ? is unknown. id stands in for a missing third part.
@@ -64,7 +69,8 @@ func TestIdentifying(t *testing.T) {
 				ConfigValue: types.SetValueMust(columnType, config), PlanValue: types.SetValueMust(columnType, plan),
 				StateValue: types.SetValueMust(columnType, prior),
 			}, &resp)
-			if !resp.PlanValue.Equal(types.SetValueMust(columnType, columns(test.unordered, ""))) || resp.Diagnostics.HasError() {
+			if !resp.PlanValue.Equal(types.SetValueMust(columnType, columns(test.unordered, ""))) ||
+				resp.Diagnostics.HasError() {
 				t.Errorf("set: got %+v, want %s", resp, test.unordered)
 			}
 		})
@@ -77,7 +83,10 @@ func TestIdentifyingFillsInnerObjects(t *testing.T) {
 		var elements []attr.Value
 		for _, column := range columns(list, id) {
 			name := column.(types.Object).Attributes()["name"]
-			elements = append(elements, types.ObjectValueMust(kind.AttrTypes, map[string]attr.Value{"name": name, "column": column}))
+			elements = append(
+				elements,
+				types.ObjectValueMust(kind.AttrTypes, map[string]attr.Value{"name": name, "column": column}),
+			)
 		}
 		return types.ListValueMust(kind, elements)
 	}
@@ -93,7 +102,13 @@ func TestIdentifyingFillsInnerObjects(t *testing.T) {
 func TestIdentifyingReportsAnUnknownKeyAttribute(t *testing.T) {
 	list := types.ListValueMust(columnType, columns("a:int:1", ""))
 	var resp planmodifier.ListResponse
-	framework.Identifying{Keys: []string{"label"}}.PlanModifyList(ctx, planmodifier.ListRequest{ConfigValue: list, PlanValue: list, StateValue: list}, &resp)
+	framework.Identifying{
+		Keys: []string{"label"},
+	}.PlanModifyList(
+		ctx,
+		planmodifier.ListRequest{ConfigValue: list, PlanValue: list, StateValue: list},
+		&resp,
+	)
 	if !resp.Diagnostics.HasError() {
 		t.Error("no error")
 	}
@@ -130,7 +145,8 @@ func BenchmarkIdentifying(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				var resp planmodifier.ListResponse
-				if byName.PlanModifyList(ctx, req, &resp); resp.Diagnostics.HasError() {
+				byName.PlanModifyList(ctx, req, &resp)
+				if resp.Diagnostics.HasError() {
 					b.Fatal(resp.Diagnostics)
 				}
 			}

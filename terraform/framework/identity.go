@@ -34,7 +34,9 @@ func (Identity) IdentitySchema(
 
 // ImportState imports by identity or by ID, which may be a name alone. It sets
 // just the ID, and leaves the other attributes to Read.
-func (i Identity) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+func (i Identity) ImportState(
+	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+) {
 	id := req.ID
 	if id == "" && req.Identity != nil {
 		id = stringAt(ctx, req.Identity, namePath, &resp.Diagnostics).ValueString()

@@ -29,7 +29,9 @@ func readReplacement(ctx context.Context, private privateState, diags *diag.Diag
 	return r
 }
 
-func (r *objectResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+func (r *objectResource) ModifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
 	diags, creating := &resp.Diagnostics, req.State.Raw.IsNull()
 	e := r.edit(ctx, req.State, req.Config, req.Private, diags)
 	// A new resource can be planned before its server is known.
@@ -127,5 +129,6 @@ func (r *objectResource) cause(plan, state row, e session.Edit) string {
 		return name
 	}
 	suspects := []string{text, "type", "config", "properties", "generation", "status"}
-	return suspects[slices.IndexFunc(suspects, func(key string) bool { return !plan.values[key].Equal(state.values[key]) })]
+	differs := func(key string) bool { return !plan.values[key].Equal(state.values[key]) }
+	return suspects[slices.IndexFunc(suspects, differs)]
 }

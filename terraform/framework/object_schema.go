@@ -39,7 +39,8 @@ func (r *objectResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 		return schema.StringAttribute{Required: true, Description: description, Validators: checks}
 	}
 	name, text := r.shape.Keys()
-	all := map[string]schema.Attribute{"id": output("id"), "status": output("status"), name: input(about[name], NameValidator())}
+	all := map[string]schema.Attribute{"id": output("id"), "status": output("status")}
+	all[name] = input(about[name], NameValidator())
 	resp.Schema = schema.Schema{
 		Description: about["a "+r.name], Attributes: all, Blocks: map[string]schema.Block{"timeouts": timeouts.BlockAll(ctx)},
 	}
@@ -53,11 +54,12 @@ func (r *objectResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 	if r.Kind == identity.Type {
 		return
 	}
-	all["properties"] = schema.MapAttribute{ElementType: types.StringType, Optional: true, Description: about["properties"]}
+	texts := types.StringType
+	all["properties"] = schema.MapAttribute{ElementType: texts, Optional: true, Description: about["properties"]}
 	all["query_id"] = output("query_id")
 	if r.Kind.IsSource() {
 		all["allow"], all["topic"], all["generation"] = allowAttribute(about["allow"]), output("topic"), output("generation")
-		all["with"] = schema.MapAttribute{ElementType: types.StringType, Computed: true, Description: about["with"]}
+		all["with"] = schema.MapAttribute{ElementType: texts, Computed: true, Description: about["with"]}
 		all["columns"] = schema.ListAttribute{ElementType: columnType, Computed: true, Description: about["columns"]}
 	}
 }

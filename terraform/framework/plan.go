@@ -70,7 +70,8 @@ func unchanged(config, plan, state tftypes.Value) bool {
 	switch plan.Type().(type) {
 	case tftypes.Object, tftypes.Map:
 		var configured, planned, prior map[string]tftypes.Value
-		if config.As(&configured) != nil || plan.As(&planned) != nil || state.As(&prior) != nil || len(planned) != len(prior) {
+		if config.As(&configured) != nil || plan.As(&planned) != nil || state.As(&prior) != nil ||
+			len(planned) != len(prior) {
 			return false
 		}
 		for key, value := range planned {

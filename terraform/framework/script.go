@@ -28,14 +28,14 @@ type scriptResource struct{ ready }
 func (*scriptResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	texts := types.StringType
 	resp.Schema = schema.Schema{
-		Description: "A whole script or folder, planned and applied as by the ksqldiff command. It removes only what it has made.",
+		Description: "A whole script or folder, applied as by the ksqldiff command. It removes only what it has made.",
 		Blocks:      map[string]schema.Block{"timeouts": timeouts.BlockAll(ctx)},
 		Attributes: map[string]schema.Attribute{
 			"sql": schema.StringAttribute{Optional: true, Description: "The statements. They are kept in state."},
 			"paths": schema.ListAttribute{
 				ElementType: texts, Optional: true, Description: "Files and folders of .sql and .ksql files, read before `sql`.",
 			},
-			"variables": schema.MapAttribute{ElementType: texts, Optional: true, Description: "The values of the scripts' variables."},
+			"variables": schema.MapAttribute{ElementType: texts, Optional: true, Description: "The scripts' variables."},
 			"secrets":   Secrets{}.Schema("More variables, for connectors' secret settings. They are never stored."),
 			"allow":     allowAttribute("The hazards to accept. A plan with any other fails."),
 			"id":        schema.StringAttribute{Computed: true, Description: "A random ID."},
@@ -49,7 +49,9 @@ func (*scriptResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 	}
 }
 
-func (*scriptResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (*scriptResource) ValidateConfig(
+	_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
 	config := rowOf(req.Config.Raw)
 	validateAllow(config, &resp.Diagnostics)
 	if config.values["sql"].IsNull() && config.values["paths"].IsNull() {
@@ -79,7 +81,9 @@ func writeMemory(ctx context.Context, state row, private privateState, memory se
 	return writePrivate(ctx, private, scriptKey, string(data))
 }
 
-func (r *scriptResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+func (r *scriptResource) ModifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
 	diags, config, state := &resp.Diagnostics, rowOf(req.Config.Raw), rowOf(req.State.Raw)
 	if req.Plan.Raw.IsNull() || r.server == nil {
 		return
@@ -130,8 +134,8 @@ func (r *scriptResource) Update(ctx context.Context, req resource.UpdateRequest,
 	r.apply(ctx, req.Config, req.Plan, &resp.State, resp.Private, &resp.Diagnostics)
 }
 
-func (r *scriptResource) apply(
-	ctx context.Context, config tfsdk.Config, plan tfsdk.Plan, state *tfsdk.State, private privateState, diags *diag.Diagnostics,
+func (r *scriptResource) apply(ctx context.Context, config tfsdk.Config, plan tfsdk.Plan,
+	state *tfsdk.State, private privateState, diags *diag.Diagnostics,
 ) {
 	scripts, memory := scriptOf(rowOf(config.Raw), diags), readMemory(ctx, private, diags)
 	if !r.connected(diags) {

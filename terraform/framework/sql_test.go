@@ -24,7 +24,8 @@ import (
 
 const (
 	written = "as select k, v from a where v = 'ok'"
-	stored  = "CREATE STREAM B WITH (CLEANUP_POLICY='delete', KAFKA_TOPIC='B', PARTITIONS=1, REPLICAS=1) AS SELECT\n  A.K K,\n  A.V V\nFROM A A\nWHERE (A.V = 'ok')\nEMIT CHANGES;"
+	stored  = "CREATE STREAM B WITH (CLEANUP_POLICY='delete', KAFKA_TOPIC='B', PARTITIONS=1, REPLICAS=1) " +
+		"AS SELECT\n  A.K K,\n  A.V V\nFROM A A\nWHERE (A.V = 'ok')\nEMIT CHANGES;"
 	// unknown and null stand for those values in a row.
 	unknown, null = "<unknown>", "<null>"
 )
@@ -107,8 +108,10 @@ func TestModifiers(t *testing.T) {
 		for _, d := range resp.Diagnostics.Warnings() {
 			warning += d.Detail()
 		}
-		if resp.Diagnostics.HasError() || resp.PlanValue.Equal(text(written)) != test.keep || resp.RequiresReplace != test.replace ||
-			!strings.Contains(warning, test.warning) || (warning == "") != (test.warning == "") {
+		if resp.Diagnostics.HasError() || resp.PlanValue.Equal(text(written)) != test.keep ||
+			resp.RequiresReplace != test.replace ||
+			!strings.Contains(warning, test.warning) ||
+			(warning == "") != (test.warning == "") {
 			t.Errorf("%q gives %+v", test.desired, resp)
 		}
 	}
@@ -117,13 +120,21 @@ func TestModifiers(t *testing.T) {
 func TestModifiersLeaveACreateAlone(t *testing.T) {
 	req := edit(null, written)
 	req.State.RemoveResource(ctx)
-	if resp := modify(query, req); !resp.PlanValue.Equal(text(written)) || resp.RequiresReplace || len(resp.Diagnostics) > 0 {
+	if resp := modify(
+		query,
+		req,
+	); !resp.PlanValue.Equal(text(written)) || resp.RequiresReplace ||
+		len(resp.Diagnostics) > 0 {
 		t.Errorf("got %+v", resp)
 	}
 }
 
 func TestPlanErrors(t *testing.T) {
-	if resp := modify(query, edit("with (partitions=1) "+written, "with (partitions=2) "+written)); !resp.Diagnostics.HasError() || resp.RequiresReplace {
+	if resp := modify(
+		query,
+		edit("with (partitions=1) "+written, "with (partitions=2) "+written),
+	); !resp.Diagnostics.HasError() ||
+		resp.RequiresReplace {
 		t.Errorf("an edit that needs a new topic gives %+v", resp)
 	}
 	offline := query
@@ -145,7 +156,12 @@ func TestModifyPlan(t *testing.T) {
 		e := edit(written, test.desired)
 		e.Plan.Raw = test.planned
 		resp := resource.ModifyPlanResponse{Plan: e.Plan}
-		query.ModifyPlan(ctx, resource.ModifyPlanRequest{Config: e.Config, Plan: e.Plan, State: e.State}, &resp, path.Root("id"))
+		query.ModifyPlan(
+			ctx,
+			resource.ModifyPlanRequest{Config: e.Config, Plan: e.Plan, State: e.State},
+			&resp,
+			path.Root("id"),
+		)
 		if !resp.Plan.Raw.Equal(test.want) || len(resp.Diagnostics)+len(resp.RequiresReplace) > 0 {
 			t.Errorf("%q gives %+v", test.desired, resp)
 		}
@@ -154,13 +170,25 @@ func TestModifyPlan(t *testing.T) {
 
 func TestRefresh(t *testing.T) {
 	state, kept := edit(written, written).State, private{}
-	if diags := query.Refresh(ctx, &state, kept, stored); diags.HasError() || !state.Raw.Equal(row("stream:B", "b", written)) {
+	if diags := query.Refresh(
+		ctx,
+		&state,
+		kept,
+		stored,
+	); diags.HasError() ||
+		!state.Raw.Equal(row("stream:B", "b", written)) {
 		t.Errorf("a matching text gives %v, %v", state.Raw, diags)
 	}
 	if got := string(kept["ksqldiff/stored/query"]); !strings.HasPrefix(got, `{"version":1,"value":"CREATE STREAM B `) {
 		t.Errorf("private state holds %s", got)
 	}
-	if diags := query.Refresh(ctx, &state, kept, strings.Replace(stored, "'ok'", "'drift'", 1)); diags.HasError() || !strings.Contains(state.Raw.String(), "'drift'") {
+	if diags := query.Refresh(
+		ctx,
+		&state,
+		kept,
+		strings.Replace(stored, "'ok'", "'drift'", 1),
+	); diags.HasError() ||
+		!strings.Contains(state.Raw.String(), "'drift'") {
 		t.Errorf("drift gives %v, %v", state.Raw, diags)
 	}
 	if !query.Refresh(ctx, &state, private{"ksqldiff/stored/query": []byte(`{"version":2}`)}, stored).HasError() {
@@ -179,7 +207,13 @@ func TestSemanticEquality(t *testing.T) {
 		{written, "with (partitions=1) " + written, false},
 		{"nonsense", written, false},
 	} {
-		if got, diags := value(test.reported).StringSemanticEquals(ctx, value(test.prior)); got != test.want || diags.HasError() {
+		if got, diags := value(
+			test.reported,
+		).StringSemanticEquals(
+			ctx,
+			value(test.prior),
+		); got != test.want ||
+			diags.HasError() {
 			t.Errorf("%q for %q gives %v, %v", test.reported, test.prior, got, diags)
 		}
 	}
@@ -209,10 +243,14 @@ func TestIdentityFromAnIDOnlyState(t *testing.T) {
 	streams := framework.Identity{Kind: identity.Stream}
 	var declared resource.IdentitySchemaResponse
 	streams.IdentitySchema(ctx, resource.IdentitySchemaRequest{}, &declared)
-	target := &tfsdk.ResourceIdentity{Schema: declared.IdentitySchema, Raw: tftypes.NewValue(declared.IdentitySchema.Type().TerraformType(ctx), nil)}
+	target := &tfsdk.ResourceIdentity{
+		Schema: declared.IdentitySchema,
+		Raw:    tftypes.NewValue(declared.IdentitySchema.Type().TerraformType(ctx), nil),
+	}
 	key, diags := streams.Key(ctx, tfsdk.State{Schema: stream, Raw: row("orders", "orders", written)}, target)
 	var name string
-	if diags.Append(target.GetAttribute(ctx, path.Root("name"), &name)...); diags.HasError() || key.String() != "stream:ORDERS" || name != "ORDERS" {
+	diags.Append(target.GetAttribute(ctx, path.Root("name"), &name)...)
+	if diags.HasError() || key.String() != "stream:ORDERS" || name != "ORDERS" {
 		t.Errorf("got %v, %q, %v", key, name, diags)
 	}
 }
@@ -220,14 +258,22 @@ func TestIdentityFromAnIDOnlyState(t *testing.T) {
 func TestSecrets(t *testing.T) {
 	secrets, kept := framework.Secrets{Attribute: path.Root("secrets")}, private{}
 	connector := schema.Schema{Attributes: map[string]schema.Attribute{"secrets": secrets.Schema("")}}
-	if diags := secrets.Remember(ctx, kept, map[string]string{"password": "hunter2"}); diags.HasError() || strings.Contains(string(kept["ksqldiff/secrets/secrets"]), "hunter2") {
+	if diags := secrets.Remember(
+		ctx,
+		kept,
+		map[string]string{"password": "hunter2"},
+	); diags.HasError() ||
+		strings.Contains(string(kept["ksqldiff/secrets/secrets"]), "hunter2") {
 		t.Fatalf("got %s, %v", kept, diags)
 	}
 	for password, want := range map[string]string{"hunter2": "hunter2", null: ""} {
 		raw, _ := text(password).ToTerraformValue(ctx)
-		config := tfsdk.Config{Schema: connector, Raw: tftypes.NewValue(connector.Type().TerraformType(ctx), map[string]tftypes.Value{
-			"secrets": tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, map[string]tftypes.Value{"password": raw}),
-		})}
+		config := tfsdk.Config{
+			Schema: connector,
+			Raw: tftypes.NewValue(connector.Type().TerraformType(ctx), map[string]tftypes.Value{
+				"secrets": tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, map[string]tftypes.Value{"password": raw}),
+			}),
+		}
 		if got, diags := secrets.Get(ctx, config); got["password"] != want || diags.HasError() {
 			t.Errorf("%s gives %v, %v", password, got, diags)
 		}

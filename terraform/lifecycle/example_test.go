@@ -21,7 +21,7 @@ func ExampleServer() {
 	server := lifecycle.New(c, 30*time.Second)
 
 	created, err := server.Create(context.Background(), lifecycle.Definition{
-		Text: "create stream orders (id int key, note varchar) with (kafka_topic='orders', value_format='json', partitions=1)",
+		Text: "create stream orders (note varchar) with (kafka_topic='orders', value_format='json', partitions=1)",
 	})
 	fmt.Println(created.Key, err)
 	fmt.Println(server.Delete(context.Background(), created.Key))

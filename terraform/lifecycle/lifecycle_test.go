@@ -24,9 +24,10 @@ func start(t *testing.T, more string, opts ...ksqltest.Option) (*ksqltest.Server
 	fake := ksqltest.NewServer(opts...)
 	t.Cleanup(fake.Close)
 	c, err := client.New(fake.URL)
-	if err = errors.Join(err, fake.Exec(`
+	err = errors.Join(err, fake.Exec(`
 		create stream a (k int key, v int) with (kafka_topic='a', value_format='json', partitions=1, replicas=1);
-		create stream z (k int key, v int) with (kafka_topic='z', value_format='json', partitions=1, replicas=1);`+more)); err != nil {
+		create stream z (k int key, v int) with (kafka_topic='z', value_format='json', partitions=1, replicas=1);`+more))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return fake, lifecycle.New(c, 0)
@@ -51,7 +52,11 @@ func TestCreateTakesNothingOver(t *testing.T) {
 		"create table if not exists b as select k, count(*) from a group by k",
 		"INSERT INTO b SELECT *\nFROM z",
 	} {
-		if created, err := server.Create(ctx, whole(sql)); err == nil || !strings.Contains(err.Error(), "import it") || created.Key.Name != "" {
+		if created, err := server.Create(
+			ctx,
+			whole(sql),
+		); err == nil || !strings.Contains(err.Error(), "import it") ||
+			created.Key.Name != "" {
 			t.Errorf("%s gives %v, %v", sql, created.Key, err)
 		}
 	}
@@ -105,7 +110,13 @@ func TestUpdateSendsNothingThatCannotWork(t *testing.T) {
 		"create stream b with (partitions=2) as select k, v from a",
 		"create stream b as select a.k as k, a.v as v from a join z within 1 hour on a.k = z.k where misspelled > 0",
 	} {
-		if _, err := server.Update(ctx, b, "", whole(sql)); err == nil || !strings.Contains(err.Error(), "Nothing was dropped") {
+		if _, err := server.Update(
+			ctx,
+			b,
+			"",
+			whole(sql),
+		); err == nil ||
+			!strings.Contains(err.Error(), "Nothing was dropped") {
 			t.Errorf("%s gives %v", sql, err)
 		}
 	}
@@ -119,7 +130,9 @@ func TestUpdateSendsNothingThatCannotWork(t *testing.T) {
 
 func TestDeleteTouchesNothingElse(t *testing.T) {
 	for _, version := range []syntax.Version{{Major: 6, Minor: 1}, {Major: 8}} {
-		for _, user := range []string{"create stream c as select * from b;", "insert into b select * from z;", "insert into z select * from b;"} {
+		for _, user := range []string{
+			"create stream c as select * from b;", "insert into b select * from z;", "insert into z select * from b;",
+		} {
 			fake, server := start(t, "create stream b as select * from a;"+user, ksqltest.WithVersion(version))
 			if err := server.Delete(ctx, b); err == nil || len(changes(fake)) > 0 {
 				t.Errorf("%s on %s: %v after %q", user, version, err, changes(fake))
@@ -127,7 +140,9 @@ func TestDeleteTouchesNothingElse(t *testing.T) {
 		}
 	}
 	fake, server := start(t, "create table b as select k, count(*) from a group by k;")
-	for _, key := range []identity.Key{b, {Kind: identity.Insert, Name: fake.State().Queries[0].ID}, {Kind: identity.Connector, Name: "B"}} {
+	for _, key := range []identity.Key{
+		b, {Kind: identity.Insert, Name: fake.State().Queries[0].ID}, {Kind: identity.Connector, Name: "B"},
+	} {
 		if err := server.Delete(ctx, key); err != nil || len(changes(fake)) > 0 {
 			t.Errorf("%s is gone, but: %v after %q", key, err, changes(fake))
 		}

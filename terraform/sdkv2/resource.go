@@ -38,7 +38,9 @@ func Resource(kind string) *schema.Resource {
 	r.sql = SQL{Shape: statement.Shape(shape), Attribute: text, Name: name, Stored: "statement"}
 	texts := &schema.Schema{Type: schema.TypeString}
 	all := map[string]*schema.Schema{
-		name:         {Type: schema.TypeString, Required: true, ValidateDiagFunc: ValidateName, DiffSuppressFunc: SuppressName},
+		name: {
+			Type: schema.TypeString, Required: true, ValidateDiagFunc: ValidateName, DiffSuppressFunc: SuppressName,
+		},
 		text:         r.sql.Schema(""),
 		"properties": {Type: schema.TypeMap, Optional: true, Elem: texts},
 		"allow":      {Type: schema.TypeSet, Optional: true, Elem: texts},

@@ -71,7 +71,8 @@ func validate(value any, at cty.Path, summary string, check func(string) ([]attr
 
 func warnings(at cty.Path, notes []attribute.Note) (diags diag.Diagnostics) {
 	for _, n := range notes {
-		diags = append(diags, diag.Diagnostic{Severity: diag.Warning, Summary: n.Summary, Detail: n.Detail, AttributePath: at})
+		warning := diag.Diagnostic{Severity: diag.Warning, Summary: n.Summary, Detail: n.Detail, AttributePath: at}
+		diags = append(diags, warning)
 	}
 	return diags
 }

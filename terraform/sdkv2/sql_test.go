@@ -19,7 +19,8 @@ import (
 
 const (
 	written = "as select k, v from a where v = 'ok'"
-	stored  = "CREATE STREAM B WITH (CLEANUP_POLICY='delete', KAFKA_TOPIC='B', PARTITIONS=1, REPLICAS=1) AS SELECT\n  A.K K,\n  A.V V\nFROM A A\nWHERE (A.V = 'ok')\nEMIT CHANGES;"
+	stored  = "CREATE STREAM B WITH (CLEANUP_POLICY='delete', KAFKA_TOPIC='B', PARTITIONS=1, REPLICAS=1) " +
+		"AS SELECT\n  A.K K,\n  A.V V\nFROM A A\nWHERE (A.V = 'ok')\nEMIT CHANGES;"
 )
 
 var (
@@ -44,14 +45,18 @@ func stream(s sdkv2.SQL) *schema.Resource {
 }
 
 func state(sql, statement string) *terraform.InstanceState {
-	return &terraform.InstanceState{ID: "b", Attributes: map[string]string{"id": "b", "name": "b", "query": sql, "statement": statement}}
+	return &terraform.InstanceState{
+		ID:         "b",
+		Attributes: map[string]string{"id": "b", "name": "b", "query": sql, "statement": statement},
+	}
 }
 
 // plan says what the SDK plans: nothing, update, replace or error.
 func plan(r *schema.Resource, prior *terraform.InstanceState, config map[string]cty.Value) string {
 	block := r.CoreConfigSchema()
 	var err error
-	if prior.RawConfig, err = block.CoerceValue(cty.ObjectVal(config)); err != nil {
+	prior.RawConfig, err = block.CoerceValue(cty.ObjectVal(config))
+	if err != nil {
 		return err.Error()
 	}
 	switch d, err := r.SimpleDiff(ctx, prior, terraform.NewResourceConfigShimmed(prior.RawConfig, block), nil); {
@@ -155,7 +160,8 @@ func TestHashSet(t *testing.T) {
 	if column("`A`", "INTEGER", false, "7") != first {
 		t.Error("a respelling or a computed field changes the hash")
 	}
-	if column("`a`", "int", false, "") == first || column("a", "bigint", false, "") == first || column("a", "int", true, "") == first {
+	if column("`a`", "int", false, "") == first || column("a", "bigint", false, "") == first ||
+		column("a", "int", true, "") == first {
 		t.Error("an edit keeps the hash")
 	}
 }

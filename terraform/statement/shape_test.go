@@ -27,8 +27,10 @@ func TestCompose(t *testing.T) {
 		{afterName, " `B` ", "-- first\nas select * from a;\n", want},
 		{bare, "b", "select * from a", want},
 		{afterName, "`my-b`", "as select * from a", "CREATE STREAM `my-b` AS SELECT * FROM A EMIT CHANGES;"},
-		{statement.Shape{Form: statement.Select, Kind: identity.Insert}, "b", "select * from a", "INSERT INTO B SELECT * FROM A EMIT CHANGES;"},
-		{statement.Shape{Form: statement.AfterName, Kind: identity.Table, Source: true}, "t", "(k int primary key) with (kafka_topic='t')",
+		{statement.Shape{Form: statement.Select, Kind: identity.Insert}, "b", "select * from a",
+			"INSERT INTO B SELECT * FROM A EMIT CHANGES;"},
+		{statement.Shape{Form: statement.AfterName, Kind: identity.Table, Source: true}, "t",
+			"(k int primary key) with (kafka_topic='t')",
 			"CREATE SOURCE TABLE T (K INTEGER PRIMARY KEY) WITH (KAFKA_TOPIC='t');"},
 	} {
 		if got, err := test.shape.Compose(test.name, test.text); got != test.want || err != nil {
@@ -81,13 +83,22 @@ func TestSecretsStayText(t *testing.T) {
 			t.Errorf("%s lacks %s", merged, key)
 		}
 	}
-	if _, err := statement.WithSecrets(plain, map[string]string{"topics": "hunter2"}); err == nil || strings.Contains(err.Error(), "hunter2") {
+	if _, err := statement.WithSecrets(
+		plain,
+		map[string]string{"topics": "hunter2"},
+	); err == nil ||
+		strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("a key on both sides gives %v", err)
 	}
 }
 
 func TestATypeHasOneSpelling(t *testing.T) {
-	if a, b := statement.CanonicalType("array<varchar>"), statement.CanonicalType("STRING ARRAY"); a != "ARRAY<STRING>" || a != b {
+	if a, b := statement.CanonicalType(
+		"array<varchar>",
+	), statement.CanonicalType(
+		"STRING ARRAY",
+	); a != "ARRAY<STRING>" ||
+		a != b {
 		t.Errorf("CanonicalType gives %q and %q", a, b)
 	}
 }

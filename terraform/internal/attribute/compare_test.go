@@ -12,10 +12,12 @@ import (
 )
 
 const (
-	storedHead   = "CREATE STREAM B WITH (CLEANUP_POLICY='delete', KAFKA_TOPIC='B', PARTITIONS=1, REPLICAS=1, RETENTION_MS=604800000) AS "
+	storedHead = "CREATE STREAM B WITH (CLEANUP_POLICY='delete', KAFKA_TOPIC='B', PARTITIONS=1, REPLICAS=1, " +
+		"RETENTION_MS=604800000) AS "
 	storedFilter = storedHead + "SELECT\n  A.K K,\n  A.V V\nFROM A A\nWHERE (A.V = 'ok')\nEMIT CHANGES;"
-	storedJoin   = storedHead + "SELECT\n  A.K K,\n  C.W W\nFROM A A\nINNER JOIN C C WITHIN 5 SECONDS ON ((A.K = C.K))\nEMIT CHANGES;"
-	filter       = "select k, v from a where v = 'ok'"
+	storedJoin   = storedHead + "SELECT\n  A.K K,\n  C.W W\nFROM A A\n" +
+		"INNER JOIN C C WITHIN 5 SECONDS ON ((A.K = C.K))\nEMIT CHANGES;"
+	filter = "select k, v from a where v = 'ok'"
 )
 
 func join(within string) string {
@@ -105,7 +107,9 @@ func TestAnImportHidesNoEdit(t *testing.T) {
 			}
 		}
 		// Other code may have put the server's whole text in state.
-		if got := answer(shape.Compare(attribute.Edit{Name: "b", Prior: storedFilter, Desired: write(filter)})); got != "keep" {
+		if got := answer(
+			shape.Compare(attribute.Edit{Name: "b", Prior: storedFilter, Desired: write(filter)}),
+		); got != "keep" {
 			t.Errorf("the server's own text in state gives %s", got)
 		}
 	})
@@ -127,7 +131,12 @@ func TestANewNameReplaces(t *testing.T) {
 func TestUnreadableServerTextIsADoubtOnlyOnceItChanges(t *testing.T) {
 	const garbled, written = "CREATE STREAM B AS SELECT A.1X 1X FROM A A;", "as select `1X` from a"
 	for last, want := range map[string]string{garbled: "keep", storedFilter: "doubt"} {
-		e := attribute.Edit{Name: "b", Prior: afterName.Refresh("b", written, last, garbled), Stored: garbled, Desired: written}
+		e := attribute.Edit{
+			Name:    "b",
+			Prior:   afterName.Refresh("b", written, last, garbled),
+			Stored:  garbled,
+			Desired: written,
+		}
 		if got := answer(afterName.Compare(e)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -139,7 +148,7 @@ func TestACatalogMakesTheAnswerExact(t *testing.T) {
 	defer server.Close()
 	if err := server.Exec(`
 		create stream a (k int key, v string) with (kafka_topic='a', value_format='json', partitions=1, replicas=1);
-		create stream c (k int key, w string) with (kafka_topic='c', value_format='json', partitions=1, replicas=1);`); err != nil {
+		create stream c (k int key, w string) with (kafka_topic='c', value_format='json', partitions=1);`); err != nil {
 		t.Fatal(err)
 	}
 	shape := afterName
@@ -152,7 +161,7 @@ func TestACatalogMakesTheAnswerExact(t *testing.T) {
 		{"a taken name", "c", storedFilter, "as " + filter, "error"},
 		{"name and partitions", "z", storedFilter, "with (partitions=4, kafka_topic='B') as " + filter, "error"},
 		{"name and a column that may be planned", "z", storedFilter, "as select k, later from a", "doubt"},
-		{"a source that may be planned", "b", storedJoin, "as " + strings.Replace(join("6 seconds"), "join c", "join z c", 1), "doubt"},
+		{"a later source", "b", storedJoin, "as " + strings.Replace(join("6 seconds"), "join c", "join z c", 1), "doubt"},
 	} {
 		e := attribute.Edit{Name: test.name, Stored: test.stored, Desired: test.desired}
 		if got := answer(shape.Compare(e)); got != test.want {
@@ -162,18 +171,29 @@ func TestACatalogMakesTheAnswerExact(t *testing.T) {
 }
 
 func TestSelectLeavesTheRestAlone(t *testing.T) {
-	const stored = "CREATE TABLE T WITH (KAFKA_TOPIC='other', PARTITIONS=3, REPLICAS=1, VALUE_FORMAT='AVRO') AS SELECT A.K K, COUNT(*) N FROM A A GROUP BY A.K EMIT CHANGES;"
-	if !bare.Matches("t", "select k, count(*) as n from a group by k", stored) || bare.Matches("t", "select k, count(v) as n from a group by k", stored) {
+	const stored = "CREATE TABLE T WITH (KAFKA_TOPIC='other', PARTITIONS=3, REPLICAS=1, VALUE_FORMAT='AVRO') " +
+		"AS SELECT A.K K, COUNT(*) N FROM A A GROUP BY A.K EMIT CHANGES;"
+	if !bare.Matches("t", "select k, count(*) as n from a group by k", stored) ||
+		bare.Matches("t", "select k, count(v) as n from a group by k", stored) {
 		t.Error("not just the query is compared")
 	}
 }
 
 func TestConnectorTextIsNeverTakenFromTheServer(t *testing.T) {
 	const stored = "CREATE SINK CONNECTOR C WITH ('password'='hunter2');"
-	if got := (attribute.Shape{Kind: identity.Connector}).Refresh("", "", "", stored) + attribute.Storable(stored); got != "" {
+	if got := (attribute.Shape{Kind: identity.Connector}).Refresh(
+		"",
+		"",
+		"",
+		stored,
+	) + attribute.Storable(
+		stored,
+	); got != "" {
 		t.Errorf("got %q", got)
 	}
-	for _, garbled := range []string{"CREATE SINK CONNECTOR C WITH ('password'='hunter2' ??);", "create source connector c with ('password'='hunter2"} {
+	for _, garbled := range []string{
+		"CREATE SINK CONNECTOR C WITH ('password'='hunter2' ??);", "create source connector c with ('password'='hunter2",
+	} {
 		if got := whole.Refresh("", "", "", garbled) + attribute.Storable(garbled); got != "" {
 			t.Errorf("got %q", got)
 		}

@@ -59,7 +59,7 @@ var Descriptions = map[string]string{
 	"topic":      "The Kafka topic.",
 	"generation": "Changes only when the object is created again.",
 	"with":       "The WITH properties that the server stores, by upper-case key.",
-	"columns":    "The columns in order, each with its exact `name`, its KSQL `type`, and whether it is part of the `key`.",
+	"columns":    "The columns in order, each with its exact `name`, its KSQL `type`, and whether it is a `key`.",
 	"class":      "The connector's class, as the server reports it.",
 	"statement":  "The text that the server stores.",
 }

@@ -206,7 +206,7 @@ func (s *Session) run(ctx context.Context, p *plan.Plan, scope nodes, key identi
 		return s.live.part(scope), err
 	}
 	result, err := apply.Run(ctx, s.client, p, apply.WithConnect(s.outside.Connect), apply.WithReader(read),
-		apply.Allow(append(p.Hazards(), hazardCodes(allow)...)...), apply.WithProgress(func([]plan.Step) { sent = true }))
+		apply.Allow(p.Hazards()...), allowing(allow), apply.WithProgress(func([]plan.Step) { sent = true }))
 	if !sent {
 		return result, adviseAllow(err)
 	}

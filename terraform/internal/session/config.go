@@ -65,23 +65,20 @@ func (c Config) parseConnector() (*script.Script, error) {
 
 // ValidateHazards reports whether each text is the code of a hazard.
 func ValidateHazards(allow []string) error {
-	for _, code := range hazardCodes(allow) {
-		if !slices.Contains(diff.HazardCodes(), code) {
+	for _, code := range allow {
+		if !slices.Contains(diff.HazardCodes(), diff.HazardCode(code)) {
 			return fmt.Errorf("%q is not one of %v", code, diff.HazardCodes())
 		}
 	}
 	return nil
 }
 
-func hazardCodes(allow []string) (codes []diff.HazardCode) {
+func allowing(allow []string) apply.Option {
+	var codes []diff.HazardCode
 	for _, code := range allow {
 		codes = append(codes, diff.HazardCode(code))
 	}
-	return codes
-}
-
-func checkAllowed(hazards []diff.Hazard, allow []string) error {
-	return apply.CheckHazards(hazards, apply.Allow(hazardCodes(allow)...))
+	return apply.Allow(codes...)
 }
 
 // ChangedProperties returns the names of those that two sets give other values, however

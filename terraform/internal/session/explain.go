@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksqldiff/ksqldiff/apply"
 	"github.com/ksqldiff/ksqldiff/diff"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/plan"
@@ -32,7 +33,7 @@ func (s *Session) explain(e Edit, t *trial, p *plan.Plan) (Planned, error) {
 	if own.drops && o.New.Plan != nil {
 		// No dry run asks Schema Registry, whose refusal would come after the drop.
 		refusals := slices.DeleteFunc(hazards, func(h diff.Hazard) bool { return h.Code != diff.SchemaMayBeRefused })
-		if err := checkAllowed(refusals, e.Desired.Allow); err != nil {
+		if err := apply.CheckHazards(refusals, allowing(e.Desired.Allow)); err != nil {
 			return Planned{}, adviseAllow(err)
 		}
 	}
@@ -54,8 +55,8 @@ func (s *Session) explain(e Edit, t *trial, p *plan.Plan) (Planned, error) {
 	if len(users) > 0 {
 		planned.Notes = append(planned.Notes, attribute.Note{
 			Summary: "Other objects use " + e.Key.String(),
-			Detail: fmt.Sprintf("These have to go first: %v. Those whose resources refer to it are rebuilt with it. If any other "+
-				"is left, the apply stops there and leaves %s as it is; undo the edit and apply to restore the rest.", users, e.Key),
+			Detail: fmt.Sprintf("These have to go first: %v. Those whose resources refer to it are rebuilt with it. "+
+				"If any other is left, the apply stops there; undo the edit and apply to restore the rest.", users),
 		})
 	}
 	return planned, s.checkNoneStays(e.Key, users)
@@ -99,7 +100,8 @@ func notesOf(e Edit, t *trial, p *plan.Plan) (notes []attribute.Note) {
 			for _, change := range step.Changes { // the planner has redacted them
 				lines = append(lines, change.Path+": "+cmp.Or(change.Old, "unset")+" -> "+cmp.Or(change.New, "unset"))
 			}
-			notes = append(notes, attribute.Note{Summary: "The settings of " + step.ID.String() + " change", Detail: strings.Join(lines, "\n")})
+			summary := "The settings of " + step.ID.String() + " change"
+			notes = append(notes, attribute.Note{Summary: summary, Detail: strings.Join(lines, "\n")})
 		}
 	}
 	return notes

@@ -31,10 +31,10 @@ func (t *trial) forecast() (f Forecast) {
 	if d.Statement.Property(property.Topic) != nil || t.After.Complete || t.After.TopicPrefix != "" {
 		f.Topic = d.Source.Topic.Name
 	}
-	infers := slices.ContainsFunc(property.Sides[:], d.Statement.Infers)
+	infers := slices.ContainsFunc(property.Sides[:], d.Statement.Infers) // from a schema that the apply may register
 	t.own.vague = d.Source.Partial || d.Source.Observed || d.Plan != nil && !d.Plan.Exact ||
 		slices.ContainsFunc(d.Source.Columns, func(c engine.Column) bool { return c.Unconfirmed || c.Guessed }) ||
-		slices.ContainsFunc(t.upstream, func(other *intent) bool { return other.vague || infers }) // which may register a schema
+		slices.ContainsFunc(t.upstream, func(other *intent) bool { return other.vague || infers })
 	if t.own.vague {
 		return f
 	}
@@ -65,9 +65,9 @@ func (t *trial) storedProperties(d *engine.Definition) map[string]string {
 	}
 	with := propertiesOf(echoed.Definitions[0].Statement.Node)
 	for key, value := range with {
-		inherited := d.Statement.Property(key) == nil
-		if inherited && (key == property.Replicas || key == property.Retention || key == property.Partitions && value == "0") {
-			with[key] = "" // only the broker knows
+		onlyBrokerKnows := key == property.Replicas || key == property.Retention || key == property.Partitions && value == "0"
+		if onlyBrokerKnows && d.Statement.Property(key) == nil {
+			with[key] = ""
 		}
 	}
 	return with

@@ -153,8 +153,8 @@ func (l *live) remove(key identity.Key) {
 	case identity.Connector:
 		delete(l.connectors, key.Name)
 	case identity.Insert:
-		sink := l.sources[l.sinkOf(key)]
-		sink.WriteQueries = slices.DeleteFunc(sink.WriteQueries, func(q cluster.Query) bool { return insertNode(q.ID) == key })
+		sink, id := l.sources[l.sinkOf(key)], l.queries[key].ID
+		sink.WriteQueries = slices.DeleteFunc(sink.WriteQueries, func(q cluster.Query) bool { return q.ID == id })
 		l.sources[sink.Name] = sink
 		delete(l.queries, key)
 	default:

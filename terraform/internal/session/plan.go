@@ -5,19 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/ksqldiff/ksqldiff/apply"
-	"github.com/ksqldiff/ksqldiff/client"
-	"github.com/ksqldiff/ksqldiff/deps"
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/finding"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
-	"github.com/ksqldiff/ksqldiff/internal/route"
 	"github.com/ksqldiff/ksqldiff/plan"
-	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
 )
 
@@ -54,7 +45,8 @@ func (s *Session) plan(ctx context.Context, e Edit, patient bool) (Planned, erro
 		}
 	}
 	if own.wanted != nil && !e.Replace {
-		if other := s.planned[own.wanted.Key.Slot()]; other != nil && other.wanted != nil && (e.isCreate() || other.old != own.old) {
+		other := s.planned[own.wanted.Key.Slot()]
+		if other != nil && other.wanted != nil && (e.isCreate() || other.old != own.old) {
 			return Planned{}, fmt.Errorf("another resource defines or renames %s too", own.wanted.Key)
 		}
 	}
@@ -68,7 +60,8 @@ func (s *Session) plan(ctx context.Context, e Edit, patient bool) (Planned, erro
 	}
 	delete(s.read, e.Key.Slot())
 	s.staying[own.old.Slot()], own.forecast = !own.drops, planned.Forecast
-	if planned.Effect != attribute.Keep && (own.wanted != nil || own.old.Kind.IsSource() || own.old.Kind == identity.Type) {
+	mayBeRead := own.old.Kind.IsSource() || own.old.Kind == identity.Type
+	if planned.Effect != attribute.Keep && (own.wanted != nil || mayBeRead) {
 		s.remember(own)
 	}
 	if unheard { // its readers pass them on
@@ -130,155 +123,6 @@ func (s *Session) judge(ctx context.Context, e Edit, own *intent, patient, dryRu
 	return planned, err
 }
 
-// judgeConnector adds what only Terraform's state can tell of a connector. It returns what is
-// needed if the planner finds nothing to do, and the settings that an import has left out.
-func (s *Session) judgeConnector(e Edit, own *intent) (unconfirmed attribute.Change, withheld []string) {
-	if e.isCreate() || e.Replace || e.Desired.Settings == nil || own.wanted == nil {
-		return unconfirmed, nil
-	}
-	if s.outside.Connect != nil {
-		if !e.isImportedConnector() {
-			return unconfirmed, nil
-		}
-		hidden := s.withheld(own.wanted)
-		_ = attribute.AddSecrets(own.wanted.Statement.Node, hidden) // it has none of them
-		if len(e.Desired.Secrets) > 0 {
-			unconfirmed.Effect = attribute.Update // which marks the import as complete
-		}
-		return unconfirmed, slices.Sorted(maps.Keys(hidden))
-	}
-	switch unconfirmed = attribute.CompareSecrets(e.Digest, e.Desired.Secrets); {
-	case unconfirmed.Effect == attribute.Replace:
-		own.tainted = attribute.SecretChanges
-	case e.isImportedConnector() && !maps.Equal(e.Prior.Settings, e.Desired.Settings):
-		unconfirmed = attribute.Record(e.Key.String(), "a server never reveals a connector's settings")
-	}
-	return unconfirmed, nil
-}
-
-// judgeUnknown settles an intent that cannot be judged before the apply. That may be created
-// or tried in place, as neither drops anything.
-func (s *Session) judgeUnknown(e Edit, t *trial, patient bool) (planned Planned, settled bool, err error) {
-	own, subject := t.own, cmp.Or(e.Key.String(), e.Desired.Name)
-	restsOnDoubt := slices.ContainsFunc(t.upstream, func(other *intent) bool { return other.doubtful })
-	switch {
-	case own.wanted != nil && t.isTaken():
-		return planned, true, notYet{t.taken()}
-	case e.isCreate() && own.wanted != nil:
-		if err := s.awaited(t, patient && !restsOnDoubt); err != nil {
-			return planned, true, err
-		}
-		if !restsOnDoubt && !lacksSomething(t.object) {
-			return planned, false, nil
-		}
-		own.doubtful, planned.Effect = true, attribute.Update
-		planned.Notes, err = notesOnLack(t.object, restsOnDoubt)
-		return planned, true, err
-	case own.wanted != nil && (!restsOnDoubt || !t.changes()):
-		return planned, false, nil
-	case e.Replace || t.drops() && (!t.standing.Undecided || t.standing.Cause != nil):
-		return planned, true, fmt.Errorf("%s has to be dropped and created, but its new definition, or one that it reads, is "+
-			"not known until apply, so nothing can tell whether the server will take it; apply that part first, with -target", subject)
-	case e.isCreate():
-		if key, err := attribute.ParseID(e.Desired.Shape.Kind, e.Desired.Name); err == nil && key.Kind != identity.Insert {
-			s.planned[key.Slot()] = own // so that its readers do not wait for it
-		}
-		return planned, true, nil
-	}
-	own.doubtful = true
-	return Planned{Change: attribute.NotKnownYet(subject)}, true, nil
-}
-
-// lacksSomething reports whether a definition needs a source, a type or a schema that is not there.
-func lacksSomething(o *route.Object) bool {
-	return o.New.Missing || slices.ContainsFunc(finding.Errors(o.New.Findings), func(f finding.Finding) bool {
-		return f.Code == finding.BadSchema && o.New.Source.Partial
-	})
-}
-
-// awaited is for a create with no reference to its sources, which Terraform may start too early.
-func (s *Session) awaited(t *trial, patient bool) error {
-	isLeaving := func(slot identity.Key) bool { return s.leaving[slot] }
-	if patient && (t.object.New.Missing || slices.ContainsFunc(t.own.wanted.Needs(), isLeaving)) {
-		return notYet{fmt.Errorf("%s waits for its sources", t.object.Key)}
-	}
-	return nil
-}
-
-// notesOnLack warns of what the apply may yet supply, and fails for any other fault.
-func notesOnLack(o *route.Object, restsOnDoubt bool) (notes []attribute.Note, err error) {
-	curable := []finding.Code{finding.UnknownSource, finding.UnknownType, finding.BadSchema}
-	for _, f := range finding.Errors(o.New.Findings) {
-		switch {
-		case restsOnDoubt && o.New.Plan != nil:
-		case slices.Contains(curable, f.Code):
-			notes = append(notes, attribute.Note{
-				Summary: o.Key.String() + " needs something that does not exist yet",
-				Detail:  f.Err().Error() + "\n\nIts create fails unless this apply makes that first. Refer to the resource that does.",
-			})
-		default:
-			err = errors.Join(err, f.Err())
-		}
-	}
-	return notes, err
-}
-
-// settle plans a trial, and again as a rebuild if Terraform may not take the planner's lighter route.
-func (s *Session) settle(ctx context.Context, e Edit, t *trial, alone, dryRun bool) (*trial, *plan.Plan, error) {
-	p, err := t.plan(s)
-	if err != nil {
-		return t, nil, err
-	}
-	why := whyRebuild(e, t, p)
-	if why == "" && t.standing != nil && t.changes() {
-		p, err = apply.CheckOffsets(ctx, s.client, p)
-		if err == nil && dryRun {
-			err = s.verify(ctx, p, t.object.Key)
-		}
-		if errors.As(err, new(*client.RefusedError)) && t.object.Undecided && !t.drops() {
-			why = "the server cannot change it in place: " + t.object.Reason
-		}
-	}
-	if why == "" {
-		return t, p, err
-	}
-	t.own.tainted = why
-	rebuilt, err := s.try(t.own, alone)
-	if err != nil {
-		return t, nil, err
-	}
-	return s.settle(ctx, e, rebuilt, alone, dryRun)
-}
-
-func (s *Session) verify(ctx context.Context, p *plan.Plan, subject identity.Key) error {
-	err := apply.Verify(ctx, s.client, p, apply.WithConnect(s.outside.Connect))
-	if errors.Is(err, client.ErrSendApart) {
-		p.Notices = append(p.Notices, plan.Notice{
-			Code: "unchecked", ID: subject, Message: "a server with shared runtimes cannot judge this in a dry run",
-		})
-		return nil
-	}
-	return err
-}
-
-func whyRebuild(e Edit, t *trial, p *plan.Plan) string {
-	o := t.object
-	if o != t.standing || o.Removed || len(o.Node.QueryIDs) == 0 {
-		return ""
-	}
-	// An update is not guarded by prevent_destroy, so it may lose state only where that is allowed.
-	var refused *apply.HazardError
-	if o.Action == deps.Restart && errors.As(checkAllowed(hazardsOf(t, p), e.Desired.Allow), &refused) {
-		return fmt.Sprintf("%s. With %v in allow, only its query would be restarted, and its readers left alone", o.Reason, refused.Codes)
-	}
-	for _, name := range ChangedProperties(e.Prior.Properties, e.Desired.Properties) {
-		if o.Action == "" && setting.Tunes(name) && setting.Get(o.Old.Settings, name) != setting.Get(o.New.Settings, name) {
-			return "'" + name + "' changes, which this query takes only when it starts"
-		}
-	}
-	return ""
-}
-
 // Preview returns what a plan would say of an edit to an object that has been refreshed. It
 // is for an SDK that can warn only while it validates.
 func (s *Session) Preview(ctx context.Context, desired Config) (notes []attribute.Note) {
@@ -293,38 +137,4 @@ func (s *Session) Preview(ctx context.Context, desired Config) (notes []attribut
 		return nil
 	})
 	return notes
-}
-
-// PlanDestroy notes that a resource goes, so that what still reads its object fails the plan.
-func (s *Session) PlanDestroy(ctx context.Context, key identity.Key) error {
-	return attribute.RefusePlan(s.inTurn(ctx, false, func() error {
-		delete(s.read, key.Slot())
-		if !s.exists(key) || s.planned[key.Slot()] != nil {
-			return nil
-		}
-		s.remember(&intent{old: key, drops: true})
-		_, users := s.usersOf(key)
-		return s.checkNoneStays(key, users)
-	}))
-}
-
-// usersOf returns the part of the server that bears on dropping an object, and what blocks that.
-func (s *Session) usersOf(key identity.Key) (nodes, []identity.Key) {
-	if key.Kind == identity.Insert { // by its ID alone, since the same text may run twice
-		return nodes{key: true, identity.SourceSlot(s.live.sinkOf(key)): true}, nil
-	}
-	scope := reach(s.links.down, key.Slot())
-	routes := route.Remove(script.FromState(s.live.part(scope)), []identity.Key{key}, s.routing())
-	return scope, blockers(routes, routes.Standing(key))
-}
-
-// checkNoneStays fails if an object that has to go was planned before its cause, and so stays.
-func (s *Session) checkNoneStays(cause identity.Key, users []identity.Key) error {
-	for _, user := range users {
-		if s.staying[user.Slot()] {
-			return fmt.Errorf("%s has to go before this change to %s, but its resource has been planned to stay, as it does "+
-				"not refer to that one. Add a reference or depends_on, remove it too, or apply with -replace for it", user, cause)
-		}
-	}
-	return nil
 }

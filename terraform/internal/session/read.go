@@ -176,7 +176,9 @@ func (s *Session) describe(key identity.Key) (Object, error) {
 	if !s.exists(key) {
 		return Object{}, cmp.Or(s.checkListed(key.Kind), fmt.Errorf("%s: %w", key, ErrGone))
 	}
-	stored := script.FromState(s.live.part(reach(s.links.up, key.Slot())))
+	state := s.live.part(reach(s.links.up, key.Slot()))
+	state.Topics = nil // the catalog outlives the turn that guards them
+	stored := script.FromState(state)
 	o := Object{Key: key, Name: attribute.NameOf(key), Status: Ready, catalog: s.environment().With(stored)}
 	switch d := definitionOf(stored, key); key.Kind {
 	case identity.Connector:

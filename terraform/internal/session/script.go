@@ -165,22 +165,27 @@ func (s *Session) PlanScript(ctx context.Context, c Script, memory Memory) (plan
 		}
 		var hazards []diff.Hazard
 		changes := false
+		for _, d := range t.own.Definitions {
+			s.staying[d.Key.Slot()] = true
+		}
 		for _, step := range t.plan.Steps {
 			if t.borrowed[step.ID] {
 				continue
 			}
 			planned.Steps, hazards = append(planned.Steps, step.SQL), append(hazards, step.Hazards...)
-			planned.Notes = append(planned.Notes, attribute.Explain(step.ID, attribute.Update, step.Reason, step.Hazards).Notes...)
+			explained := attribute.Explain(step.ID, attribute.Update, step.Reason, step.Hazards)
+			planned.Notes = append(planned.Notes, explained.Notes...)
 			changes = changes || !slices.Contains([]deps.Action{deps.Create, deps.Seed, deps.Assert}, step.Action)
 			if d := t.own.Lookup(step.ID); d != nil {
 				s.remember(&intent{wanted: d})
+				s.staying[d.Key.Slot()] = false
 			}
 		}
 		planned.Notes = append(planned.Notes, s.notesOnScript(t, memory)...)
 		// A new resource may take the place of one that is destroyed first, and rows go only to a new topic.
 		adopts := memory.Applied == "" && (changes || len(planned.Steps) < len(t.own.Definitions))
 		planned.Settled = len(t.borrowed) == 0 && len(t.own.History.Rows) == 0 && !adopts
-		err = adviseAllow(checkAllowed(hazards, c.Allow))
+		err = adviseAllow(apply.CheckHazards(hazards, allowing(c.Allow)))
 		if err == nil && changes { // creates alone may rest on a topic that the apply has yet to make
 			err = s.verify(ctx, t.plan, identity.Key{})
 		}
@@ -199,7 +204,7 @@ func (s *Session) notesOnScript(t *scriptTrial, memory Memory) (notes []attribut
 		if s.exists(removal.Key) && !slices.Contains(memory.Made, removal.Key) {
 			notes = append(notes, attribute.Note{
 				Summary: removal.Key.String() + " stays",
-				Detail:  "It is removed at " + removal.By.Position().String() + ", but this resource removes only what it has made.",
+				Detail:  "It is removed at " + removal.By.Position().String() + ", but this resource did not make it.",
 			})
 		}
 	}
@@ -214,7 +219,7 @@ func (s *Session) ApplyScript(ctx context.Context, c Script, memory Memory) (Mem
 		if err != nil {
 			return err
 		}
-		result, err := apply.Run(ctx, s.client, t.plan, apply.WithConnect(s.outside.Connect), apply.Allow(hazardCodes(c.Allow)...))
+		result, err := apply.Run(ctx, s.client, t.plan, apply.WithConnect(s.outside.Connect), allowing(c.Allow))
 		var applied strings.Builder
 		for _, d := range t.own.Definitions {
 			s.forget(d.Key.Slot())

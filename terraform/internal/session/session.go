@@ -33,7 +33,7 @@ const (
 )
 
 // ErrNoServer is for a resource whose provider has given it none.
-var ErrNoServer = errors.New("the provider's configuration is not known yet; apply what it depends on first, with -target")
+var ErrNoServer = errors.New("the provider's settings are not known yet; apply their source first, with -target")
 
 // Outside is what a session knows beside its server. Any part may be left out.
 type Outside struct {

@@ -56,7 +56,11 @@ func TestAReaderPlannedBeforeItsSourceFailsThePlan(t *testing.T) {
 	s := begin()
 	_, err := s.Plan(t.Context(), edit("B", reader, reader))
 	must(t, err)
-	if _, err := s.Plan(t.Context(), edit("A", head, retyped)); err == nil || !strings.Contains(err.Error(), "depends_on") {
+	if _, err := s.Plan(
+		t.Context(),
+		edit("A", head, retyped),
+	); err == nil ||
+		!strings.Contains(err.Error(), "depends_on") {
 		t.Errorf("a replacement gives %v", err)
 	}
 	if err := s.PlanDestroy(t.Context(), key("A")); err == nil || !strings.Contains(err.Error(), "stream:B") {
@@ -152,7 +156,10 @@ func TestAReplacementMayNotRestOnSuchAnObject(t *testing.T) {
 func TestAReplacementMayNotRestOnANewObjectThatTheServerRefuses(t *testing.T) {
 	_, begin := start(t, 0)
 	s := begin()
-	_, err := s.Plan(t.Context(), session.Edit{Desired: stream("N", "(id int key, x int) with (kafka_topic='no', format='json')")})
+	_, err := s.Plan(
+		t.Context(),
+		session.Edit{Desired: stream("N", "(id int key, x int) with (kafka_topic='no', format='json')")},
+	)
 	must(t, err)
 	if _, err := s.Plan(t.Context(), edit("B", reader, "as select id, x from n")); err == nil {
 		t.Error("B would be dropped")

@@ -6,13 +6,11 @@ import (
 	"slices"
 
 	"github.com/ksqldiff/ksqldiff/identity"
-	"github.com/ksqldiff/ksqldiff/internal/ast"
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/history"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
 	"github.com/ksqldiff/ksqldiff/internal/route"
-	"github.com/ksqldiff/ksqldiff/internal/secret"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
 	"github.com/ksqldiff/ksqldiff/terraform/internal/attribute"
@@ -97,20 +95,6 @@ func (s *Session) intentOf(e Edit) (*intent, error) {
 		s.links.addDefinition(own.previous, s.outside.Settings.TopicPrefix)
 	}
 	return own, nil
-}
-
-// withheld returns the settings that Kafka Connect has for a connector, that may be secret,
-// and that wanted lacks. An import leaves those out of state.
-func (s *Session) withheld(wanted *script.Definition) map[string]string {
-	settings := map[string]string{}
-	if stored := script.FromState(s.live.part(nodes{wanted.Key: true})).Lookup(wanted.Key); stored != nil {
-		for property := range stored.Statement.Child(ast.Properties).Children() {
-			if secret.InConnector(property) && wanted.Statement.Property(property.Text()) == nil {
-				settings[property.Text()] = property.Operand().Text()
-			}
-		}
-	}
-	return settings
 }
 
 // upstreamOf returns the other planned intents among some nodes, in a fixed order.

@@ -30,7 +30,11 @@ func (noteResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp
 
 func (noteResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"plain": framework.Attribute(""), "refreshed": framework.Attribute(""), "title": schema.StringAttribute{Required: true},
+		"plain": framework.Attribute(
+			"",
+		),
+		"refreshed": framework.Attribute(""),
+		"title":     schema.StringAttribute{Required: true},
 	}
 }
 

@@ -64,7 +64,12 @@ func TestReadersAreRebuiltWithTheirSource(t *testing.T) {
 				w.do("taint $p_stream.b", 0)
 				w.apply(wired(retyped), "b:replace c:replace")
 				w.changes()
-				w.apply(wired(strings.Replace(retyped, "bigint", "bigint, x int", 1)), "a:update").sends("CREATE OR REPLACE STREAM A")
+				w.apply(
+					wired(strings.Replace(retyped, "bigint", "bigint, x int", 1)),
+					"a:update",
+				).sends(
+					"CREATE OR REPLACE STREAM A",
+				)
 				w.apply("", "a:delete b:delete c:delete").sends(drops...)
 			})
 		})
@@ -93,8 +98,16 @@ func TestUndoingAnEditRestoresWhatAStrangerBlocked(t *testing.T) {
 		w.exec("create stream theirs as select * from a")
 		theirs := w.queryOf("THEIRS")
 		w.changes()
-		w.try(chain(retyped)).says("These have to go first: [stream:B stream:THEIRS table:C]", "still used by [stream:THEIRS]").
-			sends("DROP TABLE C", "DROP STREAM B")
+		w.try(
+			chain(retyped),
+		).says(
+			"These have to go first: [stream:B stream:THEIRS table:C]",
+			"still used by [stream:THEIRS]",
+		).
+			sends(
+				"DROP TABLE C",
+				"DROP STREAM B",
+			)
 		w.apply(chain(head), "b:create c:create")
 		if w.queryOf("THEIRS") != theirs {
 			w.Error("the stranger's query has been touched")

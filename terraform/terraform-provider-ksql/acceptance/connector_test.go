@@ -35,7 +35,7 @@ func connector(name, class, topics string, more ...string) string {
 func (w *world) setPassword(password string) { w.env = append(w.env, "TF_VAR_password="+password) }
 
 func (w *world) logEverything() {
-	w.env = append(w.env, "TF_LOG=TRACE", "TF_LOG_PATH="+filepath.Join(w.folder, "trace.log"))
+	w.env = append(w.env, "TF_LOG=TRACE", "TF_LOG_SDK=TRACE", "TF_LOG_PATH="+filepath.Join(w.folder, "trace.log"))
 }
 
 func (w *world) connectorHas(key, want string) {
@@ -172,7 +172,13 @@ func TestInferredColumnsReachThePlan(t *testing.T) {
 		w.apply(config("a"), "picked:create raw:create")
 		must(w, w.RegisterSchema("raw", "a INT, b STRING"))
 		w.changes()
-		w.apply(config("a, b"), "picked:update raw:update").sends("CREATE OR REPLACE STREAM RAW", "CREATE OR REPLACE STREAM PICKED")
+		w.apply(
+			config("a, b"),
+			"picked:update raw:update",
+		).sends(
+			"CREATE OR REPLACE STREAM RAW",
+			"CREATE OR REPLACE STREAM PICKED",
+		)
 
 		// No dry run shows what the registry refuses.
 		sink := func(column string) string {

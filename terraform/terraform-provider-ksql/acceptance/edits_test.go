@@ -67,7 +67,12 @@ func TestAnImportPlansNothingAndHidesNoEdit(t *testing.T) {
 			importBlock("$p_stream.blurred", `id = "blurred"`)
 		// The server cannot confirm BLURRED, so its text is recorded.
 		w.apply(stream("paid", paidOrders)+others+imports, "blurred:update").sends()
-		w.apply(stream("paid", "as select id, total from orders")+others, "paid:update").sends("CREATE OR REPLACE STREAM PAID")
+		w.apply(
+			stream("paid", "as select id, total from orders")+others,
+			"paid:update",
+		).sends(
+			"CREATE OR REPLACE STREAM PAID",
+		)
 	})
 }
 
@@ -157,6 +162,9 @@ func TestTheServerDecidesWhatAFunctionLeavesOpen(t *testing.T) {
 		w.apply(stream("paid", "as select id, same(total + 1) as u from orders"), "paid:update")
 		w.apply(stream("paid", "as select id, same(state) as u from orders"), "paid:replace")
 		w.refuse(stream("paid", "as select id, sane(state) as u from orders"), "SANE")
+		w.settings = `functions = ["sane"]` // which is installed later
+		w.write(stream("later", "as select id, sane(state) as u from orders"))
+		w.do("plan", 0, "1 to add")
 	}, ksqltest.WithFunctions(map[string]catalog.Function{"SAME": echo}))
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,7 +50,11 @@ func newWorld(t testing.TB, c cli, provider string, opts ...ksqltest.Option) *wo
 			with (kafka_topic='orders', value_format='json', partitions=1, replicas=1);
 		create stream payments (id int key, amount int)
 			with (kafka_topic='payments', value_format='json', partitions=1, replicas=1);`)
-	w.env = []string{"CHECKPOINT_DISABLE=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1", "KSQLDB_URL=" + w.URL}
+	w.env = []string{
+		"CHECKPOINT_DISABLE=1", "KSQLDB_URL=" + w.URL, "GORACE=atexit_sleep_ms=0 halt_on_error=1",
+		// A plugin's certificate and its logs would take most of the time of a command.
+		"TF_DISABLE_PLUGIN_TLS=1", "TF_LOG_SDK=off",
+	}
 	w.install(provider)
 	return w
 }
@@ -232,12 +237,14 @@ func (o outcome) sends(want ...string) outcome {
 	return o
 }
 
-var change = regexp.MustCompile(`^(?:(?:CREATE|DROP)(?: OR REPLACE)?(?: SOURCE| SINK)? \w+ \w+|INSERT INTO \w+|TERMINATE)`)
+var change = regexp.MustCompile(
+	`^(?:(?:CREATE|DROP)(?: OR REPLACE)?(?: SOURCE| SINK)? \w+ \w+|INSERT INTO \w+|TERMINATE)`,
+)
 
 func (w *world) changes() (sent []string) {
 	requests := w.Requests()
 	for _, request := range requests[w.seen:] {
-		if request.Method == "PUT" && strings.HasSuffix(request.Path, "/config") {
+		if request.Method == http.MethodPut && strings.HasSuffix(request.Path, "/config") {
 			sent = append(sent, "PUT")
 		}
 		if strings.Contains(request.KSQL, "KSQLDIFF_DRY_RUN") || strings.Contains(request.KSQL, "KSQLDIFF_SETTLE") {

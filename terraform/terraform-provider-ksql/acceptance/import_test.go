@@ -36,7 +36,7 @@ func TestGeneratedConfigurationPlansNothing(t *testing.T) {
 				for to := range strings.FieldsSeq("type.point source_stream.raw source_table.latest stream.joined " +
 					"stream.orders table.totals insert.refunds connector.out") {
 					_, name, _ := strings.Cut(to, ".")
-					imports += importBlock("ksql_"+to, fmt.Sprintf("id = %q\nprovider = ksql", name))
+					imports += importBlock("ksql_"+to, fmt.Sprintf("id = %q", name))
 				}
 				w.write(imports)
 				w.do("plan -generate-config-out=generated.tf", 0, "8 to import, 0 to add, 0 to change, 0 to destroy")
@@ -56,13 +56,17 @@ func TestGeneratedConfigurationPlansNothing(t *testing.T) {
 func TestAQueryFindsAndImportsACluster(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, findCLI(t, 0), ours) // OpenTofu has no queries
-	w.exec(cluster + "create stream KSQL_PROCESSING_LOG (m string) with (kafka_topic='log', value_format='json', partitions=1)")
+	w.exec(
+		cluster + "create stream KSQL_PROCESSING_LOG (m string) with (kafka_topic='log', value_format='json', partitions=1)",
+	)
 	var lists string
 	for kind := range strings.FieldsSeq("type source_stream source_table stream table insert connector") {
 		lists += fmt.Sprintf("list \"ksql_%s\" \"all\" {\nprovider = ksql\n}\n", kind)
 	}
-	w.file("all.tfquery.hcl", lists)
 	w.write("")
+	w.file("all.tfquery.hcl", "list \"ksql_stream\" \"some\" {\nprovider = ksql\nconfig { prefix = \"pay\" }\n}")
+	w.do("query", 0, "stream:PAYMENTS", "!stream:ORDERS")
+	w.file("all.tfquery.hcl", lists)
 	w.do("query -generate-config-out=generated.tf", 0, "stream:JOINED", "insert:REFUNDS", "!PROCESSING_LOG")
 	w.do("apply -auto-approve", 0, "9 imported, 0 added, 0 changed, 0 destroyed")
 	w.do("plan -detailed-exitcode", 0)

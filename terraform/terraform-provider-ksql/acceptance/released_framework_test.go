@@ -50,7 +50,10 @@ func (fwStream) Schema(_ context.Context, _ resource.SchemaRequest, resp *resour
 			Validators:    []validator.String{framework.NameValidator()},
 			PlanModifiers: []planmodifier.String{framework.KeepName()},
 		},
-		"id":       schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
+		"id": schema.StringAttribute{
+			Computed:      true,
+			PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()},
+		},
 		"query_id": schema.StringAttribute{Computed: true},
 	}
 }
@@ -61,7 +64,8 @@ func (fwStream) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, 
 
 func (s fwStream) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var config fwModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	created, err := s.server.Create(ctx, config.definition())
@@ -80,7 +84,8 @@ func (s fwStream) Create(ctx context.Context, req resource.CreateRequest, resp *
 func (s fwStream) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state fwModel
 	key, diags := s.Key(ctx, req.State, resp.Identity)
-	if resp.Diagnostics.Append(append(diags, req.State.Get(ctx, &state)...)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(append(diags, req.State.Get(ctx, &state)...)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	found, err := s.server.Read(ctx, key)
@@ -103,7 +108,8 @@ func (s fwStream) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	var config, state fwModel
 	key, diags := s.Key(ctx, req.State, resp.Identity)
 	diags.Append(append(req.Config.Get(ctx, &config), req.State.Get(ctx, &state)...)...)
-	if resp.Diagnostics.Append(diags...); diags.HasError() {
+	resp.Diagnostics.Append(diags...)
+	if diags.HasError() {
 		return
 	}
 	updated, err := s.server.Update(ctx, key, state.Query.ValueString(), config.definition())
@@ -118,7 +124,8 @@ func (s fwStream) Update(ctx context.Context, req resource.UpdateRequest, resp *
 
 func (s fwStream) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	key, diags := s.Key(ctx, req.State, nil)
-	if resp.Diagnostics.Append(diags...); diags.HasError() {
+	resp.Diagnostics.Append(diags...)
+	if diags.HasError() {
 		return
 	}
 	if err := s.server.Delete(ctx, key); err != nil {
@@ -146,9 +153,16 @@ func planConnector(ctx context.Context, req resource.ModifyPlanRequest, resp *re
 	fwSecrets.ModifyPlan(ctx, req, resp, path.Root("status"))
 }
 
-func createConnector(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, sql string, send func(string) error) {
+func createConnector(
+	ctx context.Context,
+	req resource.CreateRequest,
+	resp *resource.CreateResponse,
+	sql string,
+	send func(string) error,
+) {
 	values, diags := fwSecrets.Get(ctx, req.Config)
-	if resp.Diagnostics.Append(diags...); diags.HasError() {
+	resp.Diagnostics.Append(diags...)
+	if diags.HasError() {
 		return
 	}
 	sql, err := statement.WithSecrets(sql, values)

@@ -102,8 +102,13 @@ var v2Field = &schema.Resource{Schema: map[string]*schema.Schema{
 }}
 
 var v2Fields = &schema.Schema{
-	Type: schema.TypeSet, Optional: true, Elem: v2Field,
-	Set: sdkv2.HashSet(v2Field, map[string]func(string) string{"name": statement.CanonicalName, "type": statement.CanonicalType}),
+	Type:     schema.TypeSet,
+	Optional: true,
+	Elem:     v2Field,
+	Set: sdkv2.HashSet(
+		v2Field,
+		map[string]func(string) string{"name": statement.CanonicalName, "type": statement.CanonicalType},
+	),
 }
 
 var v2Secrets = sdkv2.Secrets{Settings: map[string]string{"password": "connection.password"}, Digest: "secrets_digest"}
@@ -111,7 +116,12 @@ var v2Secrets = sdkv2.Secrets{Settings: map[string]string{"password": "connectio
 var v2Connector = &schema.Resource{
 	Schema: v2Secrets.AddTo(map[string]*schema.Schema{
 		// No connector changes in place.
-		"sql": {Type: schema.TypeString, Required: true, ForceNew: true, DiffSuppressFunc: sdkv2.SQL{Attribute: "sql"}.Suppress},
+		"sql": {
+			Type:             schema.TypeString,
+			Required:         true,
+			ForceNew:         true,
+			DiffSuppressFunc: sdkv2.SQL{Attribute: "sql"}.Suppress,
+		},
 	}),
 	CustomizeDiff: v2Secrets.CustomizeDiff,
 	CreateContext: func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {

@@ -47,7 +47,10 @@ func TestStateOfTheFirstReleasePlansNothing(t *testing.T) {
 }
 
 func (w *world) recordRelease(state, sent string) {
-	w.file("cli.tfrc", fmt.Sprintf("provider_installation {\ndev_overrides { %q = %q }\n}", "example.com/ksqldiff/ksql", *released))
+	w.file(
+		"cli.tfrc",
+		fmt.Sprintf("provider_installation {\ndev_overrides { %q = %q }\n}", "example.com/ksqldiff/ksql", *released),
+	)
 	w.env = append(w.env, "TF_CLI_CONFIG_FILE="+filepath.Join(w.folder, "cli.tfrc"))
 	w.do("apply -auto-approve", 0)
 	w.do("plan -detailed-exitcode", 0)

@@ -15,7 +15,10 @@ func many(count int) string {
 		if i%5 == 1 {
 			source = 0
 		}
-		config += stream(fmt.Sprint("s", i), fmt.Sprintf("as select id, v from %s where v > %d", ref(fmt.Sprint("s", source)), i))
+		config += stream(
+			fmt.Sprint("s", i),
+			fmt.Sprintf("as select id, v from %s where v > %d", ref(fmt.Sprint("s", source)), i),
+		)
 	}
 	return config
 }

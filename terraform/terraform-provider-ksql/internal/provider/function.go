@@ -16,10 +16,12 @@ func (normalizeFunction) Metadata(_ context.Context, _ function.MetadataRequest,
 	resp.Name = "normalize"
 }
 
-func (normalizeFunction) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
+func (normalizeFunction) Definition(
+	_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse,
+) {
 	resp.Definition = function.Definition{
 		Summary:    "Returns the canonical text of KSQL.",
-		Parameters: []function.Parameter{function.StringParameter{Name: "sql", Description: "A whole statement or a script."}},
+		Parameters: []function.Parameter{function.StringParameter{Name: "sql", Description: "A statement or a script."}},
 		Return:     function.StringReturn{},
 	}
 }

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/list/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/ksqldiff/ksqldiff/identity"
@@ -23,18 +26,31 @@ type objects interface {
 // lister finds all that a ready resource could import, for "terraform query".
 type lister struct{ objects }
 
-func (lister) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+func (lister) ListResourceConfigSchema(
+	_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse,
+) {
 	resp.Schema.Description = "Finds every object of this type on the server, but for the server's own."
+	resp.Schema.Attributes = map[string]schema.Attribute{"prefix": schema.StringAttribute{
+		Optional: true, Description: "Finds only those whose names, or for an insert whose IDs, start so in any case.",
+	}}
 }
 
 func (l lister) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	found, err := l.ListObjects(ctx, req.NewListResult(ctx).Resource.Raw)
-	var results []list.ListResult
+	var prefix types.String
+	diags := req.Config.GetAttribute(ctx, path.Root("prefix"), &prefix)
 	if err != nil {
-		results = append(results, list.ListResult{})
-		results[0].Diagnostics.AddError("Cannot list the server's objects", err.Error())
+		diags.AddError("Cannot list the server's objects", err.Error())
 	}
+	if diags.HasError() {
+		stream.Results = list.ListResultsStreamDiagnostics(diags)
+		return
+	}
+	var results []list.ListResult
 	for key, state := range found {
+		if !strings.HasPrefix(strings.ToUpper(key.Name), strings.ToUpper(prefix.ValueString())) {
+			continue
+		}
 		result := req.NewListResult(ctx)
 		result.DisplayName, result.Resource.Raw = key.String(), state
 		result.Diagnostics = result.Identity.SetAttribute(ctx, path.Root("name"), attribute.NameOf(key))
