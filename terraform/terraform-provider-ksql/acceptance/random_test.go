@@ -208,7 +208,7 @@ func TestRandomEditsApplyIfRightAndChangeNothingIfWrong(t *testing.T) {
 	t.Parallel()
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			each(t, justOurs, func(w *world) { editAtRandom(w, &editor{Rand: rand.New(rand.NewPCG(seed, 0))}) })
+			each(t, bothSDKs, func(w *world) { editAtRandom(w, &editor{Rand: rand.New(rand.NewPCG(seed, 0))}) })
 		})
 	}
 }
