@@ -22,6 +22,8 @@ var layers = [][]string{
 	{"check", "diff", "schema"},
 	{"plan", "ksqltest", "diff/cmpksql"},
 	{"apply"},
+	{"terraform/statement"},
+	{"terraform/lifecycle"},
 }
 
 func dependencies(t *testing.T, pkg string) []string {
@@ -34,7 +36,7 @@ func dependencies(t *testing.T, pkg string) []string {
 }
 
 func TestPackagesImportOnlyFromEarlierLayers(t *testing.T) {
-	mayUseNetwork := []string{"client", "schema", "ksqltest", "apply"}
+	mayUseNetwork := []string{"client", "schema", "ksqltest", "apply", "terraform/lifecycle"}
 	for i, row := range layers {
 		forbidden := slices.Concat(layers[i:]...)
 		for _, pkg := range row {
