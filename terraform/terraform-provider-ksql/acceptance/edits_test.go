@@ -9,7 +9,7 @@ import (
 	"github.com/ksqldiff/ksqldiff/ksqltest"
 )
 
-// The tests in this file are about one object, on the ready resources and on the first manual's.
+// The tests in this file are about one object, on the ready resources and on those built from single attributes.
 
 const paidOrders = "as select id, total from orders where state = 'paid'"
 

@@ -22,7 +22,7 @@ import (
 )
 
 // The providers under test: ours, one of the ready SDKv2 resources, and one for each SDK of
-// the resources that the first manual showed.
+// resources built from single attributes, as released programs have them.
 const ours, readySDKv2, ownFramework, ownSDKv2 = "ksql", "ready", "own", "ownv2"
 
 var providers = map[string]func(){
