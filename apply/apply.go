@@ -104,7 +104,7 @@ func newRunner(c *client.Client, opts []Option) *runner {
 func CheckOffsets(ctx context.Context, c *client.Client, p *plan.Plan) (*plan.Plan, error) {
 	r := newRunner(c, nil)
 	if p.State == nil {
-		return nil, r.checkRunnable(p)
+		return nil, plan.ErrNotRunnable
 	}
 	return r.withOffsets(ctx, p, false)
 }

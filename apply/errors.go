@@ -110,7 +110,7 @@ func isRefusal(err error) bool {
 
 func (r *runner) checkRunnable(p *plan.Plan) error {
 	if p.State == nil {
-		return errors.New("only a plan made from a server's state can be run, not one made from older scripts or decoded from JSON")
+		return plan.ErrNotRunnable
 	}
 	for _, step := range p.Steps {
 		if step.ConnectorSettings() != nil && r.connect == nil {

@@ -19,12 +19,13 @@ import (
 
 // This file answers what whoever runs a plan has to ask on the way.
 
-var errNotRunnable = errors.New("only a plan made from a server's state can be run, not one made from older scripts or decoded from JSON")
+// ErrNotRunnable means that a plan can be shown, and not applied.
+var ErrNotRunnable = errors.New("only a plan made from a server's state can be run, not one made from older scripts or decoded from JSON")
 
 // Again plans anew, with the same scripts and options, from another state of the server.
 func (p *Plan) Again(state *cluster.State) (*Plan, error) {
 	if p.State == nil || p.request == nil {
-		return nil, errNotRunnable
+		return nil, ErrNotRunnable
 	}
 	return p.request.plan(script.FromState(state))
 }
@@ -34,7 +35,7 @@ type sight struct{ *route.Routes }
 
 func (p *Plan) look(state *cluster.State) (sight, error) {
 	if p.State == nil || p.request == nil {
-		return sight{}, errNotRunnable
+		return sight{}, ErrNotRunnable
 	}
 	opts := route.Options{Outside: p.request.Outside, HasCatalog: true}
 	routes, err := route.Find(script.FromState(state), cmp.Or(p.request.desired, script.Of()), opts)

@@ -14,7 +14,6 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/property"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/release"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/setting"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
 	"github.com/ksqldiff/ksqldiff/internal/route"
 	"github.com/ksqldiff/ksqldiff/internal/secret"
 )
@@ -103,8 +102,8 @@ func (w *writer) takeHazards(o *route.Object) (all []diff.Hazard) {
 
 // reasonOf says why an object has a step.
 func reasonOf(o *route.Object) string {
-	if o.Verdict == upgrade.Recreate && o.Removed && !o.Undecided && !o.Restart && !o.OnlyInserts {
-		return o.Reason // it would have to go for its own sake too
+	if o.Removed && o.GoesForItsOwnChanges() {
+		return o.Reason
 	}
 	return cmp.Or(o.Why, o.Reason)
 }

@@ -111,6 +111,11 @@ func (o *Object) IsLeftOver() bool {
 // StartsAfresh reports whether it stands, and gets a new query or is created again.
 func (o *Object) StartsAfresh() bool { return o.Removed && o.New != nil || o.Action == deps.Restart }
 
+// GoesForItsOwnChanges reports whether its own edit needs a DROP and CREATE, whatever else does.
+func (o *Object) GoesForItsOwnChanges() bool {
+	return o.Verdict == upgrade.Recreate && !o.Undecided && !o.Restart && !o.OnlyInserts
+}
+
 // Final returns the definition that it ends with, or nil.
 func (o *Object) Final() *engine.Definition {
 	if o.New != nil || o.Removed {

@@ -9,7 +9,6 @@ import (
 	"github.com/ksqldiff/ksqldiff/internal/finding"
 	"github.com/ksqldiff/ksqldiff/internal/history"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/engine"
-	"github.com/ksqldiff/ksqldiff/internal/ksqldb/upgrade"
 	"github.com/ksqldiff/ksqldiff/internal/route"
 	"github.com/ksqldiff/ksqldiff/plan"
 	"github.com/ksqldiff/ksqldiff/script"
@@ -191,8 +190,8 @@ func (t *trial) drops() bool { return t.standing != nil && t.standing.Removed }
 
 // reason says why the object changes.
 func (t *trial) reason() string {
-	if o := t.object; o.Verdict == upgrade.Recreate && !o.Undecided && !o.Restart && !o.OnlyInserts {
-		return o.Reason
+	if t.object.GoesForItsOwnChanges() {
+		return t.object.Reason
 	}
 	return cmp.Or(t.own.tainted, t.object.Why, t.object.Reason)
 }
