@@ -54,7 +54,7 @@ func sizes(t *table) {
 	}{
 		{"objects", func(scale int) (string, string) { return pipeline(600*scale, 18) }},
 		{"columns", func(scale int) (string, string) { return pipeline(600, 18*scale) }},
-		{"chained types", chainedTypes}, {"SETs", manySettings},
+		{"chained types", chainedTypes}, {"chained types in use", usedTypes}, {"SETs", manySettings},
 	}
 	header := []string{"Call", "600 objects of 18 columns"}
 	for _, shape := range shapes {
@@ -97,6 +97,15 @@ func chainedTypes(scale int) (old, updated string) {
 		return fmt.Sprintf("create type t%d as struct<n int, inner_%[1]d t%d>;", i+1, i)
 	})
 	return old, strings.Replace(old, "as int", "as bigint", 1)
+}
+
+// usedTypes is chainedTypes with a stream of each type. Written out, ten times as many are a hundred times as long.
+func usedTypes(scale int) (old, updated string) {
+	users := list(150*scale, "\n", func(i int) string {
+		return fmt.Sprintf("create stream s%d (v t%[1]d) with (kafka_topic='s%[1]d', value_format='json', partitions=1);", i)
+	})
+	old, updated = chainedTypes(scale)
+	return old + users, updated + users
 }
 
 // manySettings returns queries that each have a SET before them, and the same with one edited.

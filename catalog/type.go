@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"hash/maphash"
 	"slices"
 	"strconv"
 
@@ -18,6 +19,8 @@ type Type struct {
 	custom           bool             // see Named
 	partial          bool             // something inside is unknown
 	size             int              // parts, when written out
+	// digest is alike for equal types, so that a difference deep inside shows at once.
+	digest uint64
 }
 
 // Field is one field of a STRUCT.
@@ -59,12 +62,12 @@ func Decimal(precision, scale int) *Type {
 
 // Array returns ARRAY<element>.
 func Array(element *Type) *Type {
-	return (&Type{base: arrayBase, element: element, size: 1}).holding(element)
+	return (&Type{base: arrayBase, element: element, size: 1}).holding("", element)
 }
 
 // Map returns MAP<key, value>.
 func Map(key, value *Type) *Type {
-	return (&Type{base: mapBase, key: key, element: value, size: 1}).holding(key).holding(value)
+	return (&Type{base: mapBase, key: key, element: value, size: 1}).holding("", key).holding("", value)
 }
 
 // Struct returns STRUCT<fields>.
@@ -78,7 +81,7 @@ func Struct(fields ...Field) *Type {
 		}
 	}
 	for _, field := range fields {
-		t = t.holding(field.Type)
+		t = t.holding(field.Name, field.Type)
 	}
 	return t
 }
@@ -87,8 +90,10 @@ func Struct(fields ...Field) *Type {
 // their parts, so a few lines can describe one that no memory could print.
 const maxTypeSize = 100_000
 
+var digestSeed = maphash.MakeSeed()
+
 // holding accounts for one part of t. It returns nil once t is too large.
-func (t *Type) holding(part *Type) *Type {
+func (t *Type) holding(name string, part *Type) *Type {
 	if t == nil {
 		return nil
 	}
@@ -96,6 +101,10 @@ func (t *Type) holding(part *Type) *Type {
 	t.size++
 	if part != nil {
 		t.size += part.size
+		t.digest = maphash.Comparable(digestSeed, [...]uint64{
+			t.digest, maphash.String(digestSeed, name), maphash.String(digestSeed, part.base),
+			uint64(part.precision), uint64(part.scale), part.digest,
+		})
 	}
 	if t.size > maxTypeSize {
 		return nil
@@ -165,7 +174,8 @@ func (t *Type) Equal(other *Type) bool {
 	if t == other || t == nil || other == nil {
 		return t == other
 	}
-	return t.base == other.base && t.custom == other.custom && t.precision == other.precision && t.scale == other.scale &&
+	return t.digest == other.digest && t.base == other.base && t.custom == other.custom &&
+		t.precision == other.precision && t.scale == other.scale &&
 		t.key.Equal(other.key) && t.element.Equal(other.element) &&
 		slices.EqualFunc(t.fields, other.fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }

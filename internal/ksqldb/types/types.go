@@ -82,6 +82,9 @@ func Conflict(a, b *catalog.Type) bool {
 	if a == b || a.Base() == "" || b.Base() == "" {
 		return false
 	}
+	if a.Known() && b.Known() {
+		return !a.Equal(b)
+	}
 	precision, scale := a.Precision()
 	otherPrecision, otherScale := b.Precision()
 	return a.Base() != b.Base() ||

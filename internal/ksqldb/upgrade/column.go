@@ -35,7 +35,7 @@ func (c *comparison) column(before, after *engine.Column) {
 		c.noteDifference(before.Value, after.Value, false)
 		c.Recomputed = append(c.Recomputed, after.Name)
 	}
-	if recomputed || rekeyed || !c.nestedChanges("column."+label(after), before.Type, after.Type, before.Node, after.Node) {
+	if recomputed || rekeyed || !c.nestedChanges([]byte("column."+label(after)), before.Type, after.Type, before.Node, after.Node) {
 		c.changeColumn(Changed, before, after)
 	}
 	switch {

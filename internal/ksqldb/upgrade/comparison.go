@@ -152,7 +152,7 @@ func (c *comparison) customType(spelledAlike bool) {
 		return
 	case !c.typesDiffer(before, after):
 		return
-	case !c.nestedChanges("type", before, after, oldNode, newNode):
+	case !c.nestedChanges([]byte("type"), before, after, oldNode, newNode):
 		c.change(Changed, "type", part{before.String(), oldNode}, part{after.String(), newNode})
 	}
 	c.refuse(types.Conflict(before, after), reason)

@@ -7,12 +7,13 @@ import (
 	"github.com/ksqldiff/ksqldiff/catalog"
 	"github.com/ksqldiff/ksqldiff/identity"
 	"github.com/ksqldiff/ksqldiff/internal/ast"
+	"github.com/ksqldiff/ksqldiff/internal/history"
 	"github.com/ksqldiff/ksqldiff/internal/ksqldb/types"
 )
 
 // nestedChanges lists the changes inside two structs, or arrays or maps of
 // structs. It reports false, listing nothing, for other types.
-func (c *comparison) nestedChanges(path string, before, after *catalog.Type, oldNode, newNode *ast.Node) bool {
+func (c *comparison) nestedChanges(path []byte, before, after *catalog.Type, oldNode, newNode *ast.Node) bool {
 	for before.Element() != nil && before.Base() == after.Base() && before.Key().Equal(after.Key()) {
 		before, after = before.Element(), after.Element()
 	}
@@ -27,20 +28,21 @@ func (c *comparison) nestedChanges(path string, before, after *catalog.Type, old
 		}
 		return part{ast.QuoteName(field.Name) + " " + field.Type.String(), whole}
 	}
-	pathOf := func(field catalog.Field) string { return path + "." + ast.QuoteName(field.Name) }
+	// Siblings share the bytes of their path, which is a string only once it is reported.
+	pathOf := func(field catalog.Field) []byte { return append(append(path, '.'), ast.QuoteName(field.Name)...) }
 	alignment := identity.Align(oldFields, newFields, func(field catalog.Field) string { return field.Name })
 	added, successors := renameCandidates(alignment, len(newFields))
 	for n, i := range alignment.Removed {
 		if old, j := oldFields[i], successors[n]; j < len(added) && added[j] && old.Type.Equal(newFields[j].Type) {
 			added[j] = false
-			c.change(Renamed, pathOf(newFields[j]), partOf(old, oldNodes, oldNode), partOf(newFields[j], newNodes, newNode))
+			c.change(Renamed, string(pathOf(newFields[j])), partOf(old, oldNodes, oldNode), partOf(newFields[j], newNodes, newNode))
 		} else {
-			c.change(Removed, pathOf(old), partOf(old, oldNodes, oldNode), part{at: newNode})
+			c.change(Removed, string(pathOf(old)), partOf(old, oldNodes, oldNode), part{at: newNode})
 		}
 	}
 	for _, j := range alignment.Added {
 		if added[j] {
-			c.change(Added, pathOf(newFields[j]), part{at: oldNode}, partOf(newFields[j], newNodes, newNode))
+			c.change(Added, string(pathOf(newFields[j])), part{at: oldNode}, partOf(newFields[j], newNodes, newNode))
 		}
 	}
 	for n, pair := range slices.Concat(alignment.Kept, alignment.Moved) {
@@ -51,7 +53,7 @@ func (c *comparison) nestedChanges(path string, before, after *catalog.Type, old
 			cmp.Or(oldNodes[old.Name], oldNode), cmp.Or(newNodes[now.Name], newNode)) {
 			continue
 		}
-		c.change(action, pathOf(now), partOf(old, oldNodes, oldNode), partOf(now, newNodes, newNode))
+		c.change(action, string(pathOf(now)), partOf(old, oldNodes, oldNode), partOf(now, newNodes, newNode))
 	}
 	return len(c.Changes) > count
 }
@@ -65,9 +67,9 @@ func fieldNodes(n *ast.Node) map[string]*ast.Node {
 			n = n.FirstChild()
 		}
 	}
-	fields := map[string]*ast.Node{}
+	var fields map[string]*ast.Node
 	for field := range n.Children() {
-		fields[field.Text()] = field
+		history.Put(&fields, field.Text(), field)
 	}
 	return fields
 }
