@@ -37,13 +37,14 @@ func (a *app) diffCommand() *cobra.Command {
 		default:
 			a.style().Report(a.stdout, report)
 		}
-		differs := !report.Same()
+		differs, errs := !report.Same(), []error{err}
 		for _, object := range report.Objects {
 			differs = differs || len(object.Hazards) > 0
 			for i := 0; object.Refused && i < len(object.Problems); i++ {
-				err = errors.Join(err, object.Problems[i])
+				errs = append(errs, object.Problems[i])
 			}
 		}
+		err = errors.Join(errs...)
 		if err == nil && differs {
 			return errDifferent
 		}
