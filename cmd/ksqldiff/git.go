@@ -11,7 +11,8 @@ import (
 )
 
 func git(ctx context.Context, environment []string, stdin string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	onAllCores := []string{"-c", "checkout.workers=0"}
+	cmd := exec.CommandContext(ctx, "git", append(onAllCores, args...)...)
 	cmd.Env, cmd.Stdin = append(os.Environ(), environment...), strings.NewReader(stdin)
 	out, err := cmd.Output()
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
