@@ -6,7 +6,7 @@ require (
 	github.com/hashicorp/terraform-plugin-framework v1.15.0
 	github.com/hashicorp/terraform-plugin-framework-timeouts v0.5.0
 	github.com/hashicorp/terraform-plugin-go v0.27.0
-	github.com/ksqldiff/ksqldiff v0.0.0-20270104144124-504c1cfdcd2a
+	github.com/ksqldiff/ksqldiff v0.0.0-20270104160816-7734c25074c7
 )
 
 require (

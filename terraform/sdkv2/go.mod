@@ -5,7 +5,7 @@ go 1.24
 require (
 	github.com/hashicorp/go-cty v1.5.0
 	github.com/hashicorp/terraform-plugin-sdk/v2 v2.37.0
-	github.com/ksqldiff/ksqldiff v0.0.0-20270104144124-504c1cfdcd2a
+	github.com/ksqldiff/ksqldiff v0.0.0-20270104160816-7734c25074c7
 )
 
 require (

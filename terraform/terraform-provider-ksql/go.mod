@@ -7,7 +7,7 @@ require (
 	github.com/hashicorp/terraform-plugin-framework v1.19.0
 	github.com/hashicorp/terraform-plugin-go v0.31.0
 	github.com/hashicorp/terraform-plugin-sdk/v2 v2.41.1
-	github.com/ksqldiff/ksqldiff v0.0.0-20270104144124-504c1cfdcd2a
+	github.com/ksqldiff/ksqldiff v0.0.0-20270104160816-7734c25074c7
 	github.com/ksqldiff/ksqldiff/terraform/framework v0.0.0
 	github.com/ksqldiff/ksqldiff/terraform/sdkv2 v0.0.0
 )
