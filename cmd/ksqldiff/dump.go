@@ -84,10 +84,10 @@ func (o *outside) dumpProject(s services, dir string) error {
 	for i := range files {
 		files[i].Name = filepath.Join(folder, files[i].Name)
 	}
-	err = os.MkdirAll(filepath.Join(dir, folder), 0o777)
+	errs := []error{os.MkdirAll(filepath.Join(dir, folder), 0o777)}
 	for _, file := range append(files, script.File{Name: project.FileName, Text: settings}) {
 		path := filepath.Join(dir, file.Name)
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(file.Text), 0o666))
+		errs = append(errs, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(file.Text), 0o666))
 	}
-	return err
+	return errors.Join(errs...)
 }
