@@ -102,11 +102,10 @@ func newRunner(c *client.Client, opts []Option) *runner {
 // add to it: an edit can skip records on a partition that the query has yet to read. [Run]
 // does that too; call this to show those hazards before asking someone.
 func CheckOffsets(ctx context.Context, c *client.Client, p *plan.Plan) (*plan.Plan, error) {
-	r := newRunner(c, nil)
 	if p.State == nil {
 		return nil, plan.ErrNotRunnable
 	}
-	return r.withOffsets(ctx, p, false)
+	return newRunner(c, nil).withOffsets(ctx, p, false)
 }
 
 func (r *runner) plan(ctx context.Context, desired *script.Script) (*plan.Plan, error) {
